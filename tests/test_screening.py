@@ -2,27 +2,92 @@ import numpy as np
 import pytest
 from scipy.interpolate import RBFInterpolator
 from scipy.stats import kendalltau
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 
 import sjade
-from sjade.surrogates import RBF
+from sjade.surrogates import RBF, Additive, Perfect, rbf
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
-def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(monkeypatch):
-    monkeypatch.setattr("sjade.surrogates.rbf.SMOOTHINGS", [0.0])
-    monkeypatch.setattr("sjade.surrogates.rbf.TAILS", ["quadratic"])
-    monkeypatch.setattr("sjade.surrogates.rbf.TRANSFORMS", {"none": (np.array, np.array)})
-    X, queries = np.random.default_rng(0).uniform(-100, 100, (2, 40, 3))
+@pytest.mark.parametrize("smoothing", [1e-10, 0.5])
+@pytest.mark.parametrize(("terms", "degree"), [(4, 1), (10, 2)])
+@pytest.mark.parametrize("kernel", ["cubic", "inverse_multiquadric"])
+def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
+    monkeypatch, kernel, terms, degree, smoothing
+):
+    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Kernel(kernel == "cubic", smoothing)])
+    monkeypatch.setattr(rbf, "tail_sizes", lambda dim: [terms])
+    monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
+    X, queries = np.random.default_rng(0).uniform(-100, 100, (2, 60, 3))
     y = np.sin(X / 30).sum(axis=1)
+    radius = np.sqrt(((X - X[y.argmin()]) ** 2).sum(axis=1).mean())
 
     def scipys(rows):
-        return RBFInterpolator(X[rows], y[rows], kernel="cubic", degree=2)
+        form = {"kernel": kernel, "degree": degree, "smoothing": smoothing, "epsilon": 1 / radius}
+        return RBFInterpolator(X[rows], y[rows], **form)
 
     model = RBF().fit(X, y)
-    np.testing.assert_allclose(model.predict(queries), scipys(slice(None))(queries), atol=1e-7)
-    left_out = [scipys(np.arange(40) != i)(X[[i]]).item() for i in range(40)]
-    assert model.confidence == pytest.approx(kendalltau(left_out, y).statistic)
+    np.testing.assert_allclose(model.predict(queries), scipys(slice(None))(queries), atol=1e-6)
+    better = np.argsort(y)[:30]
+    left_out = [scipys(np.arange(60) != i)(X[[i]]).item() for i in better]
+    assert model.confidence == pytest.approx(kendalltau(left_out, y[better]).statistic)
+
+
+@pytest.mark.parametrize("is_cubic", [True, False])
+def test_the_rbfs_curvature_is_that_of_its_predictions(monkeypatch, is_cubic):
+    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Kernel(is_cubic, 0.01)])
+    monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
+    X = np.random.default_rng(0).uniform(-1, 1, (50, 3))
+    y = np.exp(X).prod(axis=1) + (X**4).sum(axis=1)
+    model, best, steps = RBF().fit(X, y), X[y.argmin()], 1e-4 * np.eye(3)
+    corners = [[np.add(best, [a + b, a - b, b - a, -a - b]) for b in steps] for a in steps]
+    bends = model.predict(np.reshape(corners, (-1, 3))).reshape(3, 3, 4) @ [1, -1, -1, 1]
+    np.testing.assert_allclose(
+        model.curvature / np.trace(model.curvature), bends / np.trace(bends), atol=1e-3
+    )
+
+
+def test_the_additive_model_learns_a_wavy_sum_and_knows_where_it_has_not_looked():
+    def wavy(X):
+        return (np.sin(X / 6) + (X / 80) ** 2).sum(axis=1)
+
+    X, queries = np.random.default_rng(0).uniform(-100, 20, (2, 200, 5))
+    model = Additive().fit(X, wavy(X))
+    assert np.std(model.predict(queries) - wavy(queries)) < 0.1 * wavy(queries).std()
+    places = np.array([-50.0, 90.0])
+    moved = np.tile(X[0], (2, 1))
+    moved[:, 3] = places
+    mean, (seen, unseen) = model.changes(X[0], 3, places)
+    assert mean == pytest.approx(model.predict(moved) - model.predict(X[:1]))
+    assert unseen > 5 * seen
+
+
+def test_coordinate_moves_solve_a_sum_of_traps():
+    def traps(x):
+        return np.sum(1 - np.cos(x - 7) + np.abs(x - 7) / 50)
+
+    def median(**settings):
+        method, bounds = sjade.Screen(**settings), [(-30, 30)] * 6
+        runs = [sjade.minimize(traps, bounds, method=method, budget=300, seed=s) for s in range(3)]
+        return np.median([run.fun for run in runs])
+
+    assert median() < median(coordinate_moves=False)
+
+
+@pytest.mark.parametrize(
+    "model", ["additive", make_pipeline(PolynomialFeatures(2), LinearRegression()), Perfect()]
+)
+def test_any_surrogate_can_screen_the_trials(model):
+    def best(**settings):
+        method = sjade.Screen(local_moves=False, coordinate_moves=False, **settings)
+        return sjade.minimize(sjade.cec2013(1, 5), method=method, budget=150, seed=0)
+
+    screened = best(surrogate=model, trials=10)
+    assert screened.fun < best(trials=1).fun
+    assert screened.method.startswith("jade-screen") and "surrogate=" in screened.method
 
 
 def test_the_rbf_finds_the_minimum_of_a_tilted_bowl_within_its_reach():

@@ -68,8 +68,7 @@ class Model:
         self._inputs = surrogates.inputs_for(self.surrogate, task.in_user_units)
         self._changed = np.zeros(capacity, dtype=bool)
         self._scale = 1.0
-        if hasattr(self.surrogate, "peek_at"):
-            self.surrogate.peek_at(task.objective)
+        surrogates.show_objective(self.surrogate, task.objective)
 
     def add(self, X: Floats, y: Floats) -> None:
         self._changed[self.S.add(X, y)] = True

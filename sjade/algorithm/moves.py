@@ -1,20 +1,22 @@
 """The three kinds of step of `jade-screen`. Each proposes groups of candidates, and a model picks
 one from each group. `screening.py` decides which kind comes next."""
 
+from math import ceil, log2
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from sjade.algorithm.jade import cross_over, draw_CR, draw_F, draw_partners, mutate
+from sjade.algorithm.jade import cross_over, draw_CR, draw_F, draw_partners, mutate, ranking
 from sjade.algorithm.state import EDGE, Draws, blank_draws
 from sjade.arrays import Floats, Indices
 from sjade.jit import compiled
-from sjade.surrogates.rbf import RBF
+from sjade.surrogates import RBF, Additive
 
 ROUNDNESS = 0.1  # added to a metric's eigenvalues, so that no direction ever freezes
-LOCAL_CANDIDATES, COORDINATE_CANDIDATES = 100, 60
-SHORTEST_JUMP, LONGEST_JUMP = 0.03 * EDGE, 0.7 * EDGE
+LOCAL_CANDIDATES = 40  # in a group
+GRID = 64  # places tried along a coordinate
+OPTIMISM = 1.2  # standard deviations
 
 
 def inside(points: Floats) -> Floats:
@@ -25,6 +27,10 @@ def inside(points: Floats) -> Floats:
 def latin_hypercube(rng: Generator, count: int, dim: int) -> Floats:
     cells = rng.permuted(np.tile(np.arange(count), (dim, 1)), axis=1).T
     return (2 * (cells + rng.random((count, dim))) / count - 1) * EDGE
+
+
+def nearest(offsets: Floats, count: int) -> Indices:
+    return ranking((offsets * offsets).sum(axis=1))[:count]
 
 
 class View(NamedTuple):
@@ -47,18 +53,10 @@ def view_of(model: RBF, X: Floats, y: Floats, centre: Floats, metric: Floats, si
     stretches, axes = np.linalg.eigh(metric)
     stretches = np.sqrt(np.maximum(stretches, 1e-14 * stretches.max()))
     offsets = (X - centre) @ (axes * stretches)
-    distances = (offsets * offsets).sum(axis=1)
-    near = np.argsort(distances, kind="stable")[:size]
+    near = nearest(offsets, size)
     model.fit(offsets[near], y[near])
-    radius = np.sqrt(distances[near].mean()) or 1.0
+    radius = np.sqrt((offsets[near] ** 2).sum(axis=1).mean()) or 1.0
     return View(model, centre, axes * stretches, (axes / stretches).T, radius)
-
-
-def metric_of_population(x: Floats) -> Floats:
-    """Directions in which the population is narrow count as long."""
-    covariance = np.atleast_2d(np.cov(x.T))
-    covariance /= covariance.diagonal().mean() or 1.0
-    return np.linalg.inv(covariance + ROUNDNESS * np.eye(len(covariance))).astype(float)
 
 
 def learned_metric(metric: Floats, view: View) -> Floats:
@@ -116,19 +114,23 @@ def local_candidates(rng: Generator, view: View, reach: float, groups: int) -> F
         return (np.clip(view.in_box(offsets), -EDGE, EDGE) - view.centre) @ view.whiten
 
     dim, distance = view.centre.size, reach * view.radius
-    offsets = rng.normal(0, 0.5 * distance / np.sqrt(dim), (groups, LOCAL_CANDIDATES, dim))
+    offsets = rng.normal(0, 0.5 * distance / np.sqrt(dim), (groups * LOCAL_CANDIDATES, dim))
     candidates = inside(view.in_box(offsets))
-    candidates[0, 0] = np.clip(view.in_box(view.model.minimum(distance, confine)), -EDGE, EDGE)
+    candidates[0] = np.clip(view.in_box(view.model.minimum(distance, confine)), -EDGE, EDGE)
     return candidates
 
 
-def coordinate_candidates(rng: Generator, best: Floats, groups: int) -> Floats:
-    """Long jumps in one coordinate of the best point, or in a few."""
-    shape = groups, COORDINATE_CANDIDATES, best.size
-    each_group = groups, 1, 1
-    changed = rng.random(shape) < rng.choice([0, 0, 1, 2], each_group) / best.size
-    changed |= rng.integers(best.size, size=(*shape[:2], 1)) == np.arange(best.size)
-    lengths = np.exp(rng.uniform(np.log(SHORTEST_JUMP), np.log(LONGEST_JUMP), each_group))
-    return inside(
-        best + changed * lengths * rng.choice([-1, 1], shape) * rng.uniform(0.5, 1.5, shape)
-    )
+def coordinate_candidates(
+    rng: Generator, model: Additive, best: Floats, groups: int
+) -> tuple[Floats, Floats]:
+    """Lines through the best point along the most hopeful coordinates, and the hope in each place.
+    A place is hopeful if the model expects a gain there, or knows little about it."""
+    grid = (2 * (np.arange(GRID) + rng.random()) / GRID - 1) * EDGE
+    mean, deviation = np.stack([model.changes(best, j, grid) for j in range(best.size)], axis=1)
+    pieces = min(GRID, 2 ** ceil(log2(ceil(groups / best.size))))  # of a line, if lines are few
+    hopes = (mean - OPTIMISM * deviation).reshape(best.size * pieces, -1)
+    chosen = ranking(hopes.min(axis=1))[:groups]
+    candidates = np.tile(best, (len(chosen), hopes.shape[1], 1))
+    for line, piece in zip(candidates, chosen, strict=True):
+        line[:, piece // pieces] = grid.reshape(pieces, -1)[piece % pieces]
+    return candidates.reshape(-1, best.size), hopes[chosen]

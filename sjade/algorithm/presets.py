@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from sjade.algorithm.restarts import screen_with_restarts
 from sjade.algorithm.screen_settings import Screen
-from sjade.algorithm.screening import Screening
 from sjade.algorithm.search import Search
 from sjade.algorithm.settings import JADE
 from sjade.algorithm.task import Conversation, Task, on_one_thread
@@ -41,7 +41,12 @@ def settings_of(method: Any) -> Settings:
 
 def search_with(settings: Settings, task: Task) -> Conversation:
     if isinstance(settings, Screen):
-        return on_one_thread(Screening(settings, task).run())
+        if task.dim > settings.most_variables:
+            raise ValueError(
+                f"jade-screen takes up to {settings.most_variables} variables, not {task.dim}. "
+                "Use method='jade'."
+            )
+        return on_one_thread(screen_with_restarts(settings, task))
     return Search(settings, task).run()
 
 
@@ -58,15 +63,18 @@ def label_of(settings: Settings) -> str:
     'jade-knn archive=5'
     """
     changes = changed_fields(settings)
-    surrogate = changes.pop("surrogate", None)
-    bare = Screen() if isinstance(settings, Screen) else JADE(surrogate=surrogate)
-    name = next((name for name, preset in PRESETS.items() if preset == bare), None)
-    return " ".join(
-        [name or f"jade-{_short(surrogate)}", *(f"{key}={value}" for key, value in changes.items())]
-    )
+    if isinstance(settings, Screen):
+        name = "jade-screen"
+    else:
+        surrogate = changes.pop("surrogate", None)
+        alike = (name for name, preset in PRESETS.items() if preset == JADE(surrogate=surrogate))
+        name = next(alike, f"jade-{_short(surrogate)}")
+    return " ".join([name, *(f"{key}={_short(value)}" for key, value in changes.items())])
 
 
 def _short(model: Any) -> str:
+    if isinstance(model, str) or not hasattr(model, "fit"):
+        return str(model)
     if not is_dataclass(model):
         is_described = hasattr(model, "get_params") and len(repr(model)) < 70
         return repr(model) if is_described else type(model).__name__

@@ -1,9 +1,10 @@
 """The settings of `jade-screen`."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from sjade.checks import check_fields, flag, real_number, whole_number
+from sjade.surrogates import check_surrogate
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -14,6 +15,7 @@ class Screen:
     trials: trial vectors for each point of a population step; with 1 the model has no say there.
     jitter: noise on each mutant, as a share of the population's spread.
     local_moves, coordinate_moves: the two kinds of step around the best point.
+    surrogate: the model that screens the trials; a name, or anything with fit and predict.
     """
 
     batch: int = 4
@@ -21,8 +23,9 @@ class Screen:
     jitter: float = 0.8
     local_moves: bool = True
     coordinate_moves: bool = True
+    surrogate: Any = "rbf"
 
-    revision: ClassVar[int] = 1  # part of a stored run's key: raise it if a seed's run changes
+    revision: ClassVar[int] = 2  # part of a stored run's key: raise it if a seed's run changes
     most_variables: ClassVar[int] = 200
     training_size: ClassVar[int] = 500
     unused: ClassVar[tuple[str, ...]] = ()
@@ -32,3 +35,6 @@ class Screen:
         check_fields(self, whole_number, 1, 1_000, names="trials")
         check_fields(self, real_number, 0, 2, names="jitter")
         check_fields(self, flag, names="local_moves coordinate_moves")
+        if self.surrogate is None:
+            raise ValueError("Screen needs a surrogate; trials=1 leaves it no say")
+        check_surrogate(self.surrogate)

@@ -10,6 +10,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from sjade.arrays import Floats
+from sjade.surrogates.cholesky import lapack
 
 Conversation: TypeAlias = Generator[Floats, Floats, None]
 """A search yields points that need a true value and is sent their values. It never calls the
@@ -41,7 +42,12 @@ class Task:
 
 
 _THREAD_LIMIT = threading.Lock()  # the limit is the whole process's
-_libraries = cache(ThreadpoolController)
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    lapack()  # SciPy brings a BLAS of its own, which must be loaded to be found
+    return ThreadpoolController()
 
 
 def on_one_thread(conversation: Conversation) -> Conversation:

@@ -15,6 +15,7 @@ from sjade.running.course import checked_budget
 from sjade.running.runs import Run
 from sjade.running.space import Space
 from sjade.studies.identity import identity
+from sjade.surrogates import NAMED
 
 MOST_RUNS = 1_000_000
 
@@ -77,7 +78,11 @@ def _flattened(methods: Any) -> Iterable[tuple[str, Any]]:
 def method_identity(method: Settings | Method) -> str:
     if isinstance(method, Method):
         return _shortened(identity([method.function, method.version]))
-    return _shortened(identity([method, {"revision": method.revision}]))
+    revisions = {"revision": method.revision}
+    model = NAMED[method.surrogate] if isinstance(method.surrogate, str) else method.surrogate
+    if hasattr(model, "revision"):
+        revisions["model"] = model.revision
+    return _shortened(identity([method, revisions]))
 
 
 def named_methods(methods: Any) -> dict[str, Settings | Method]:

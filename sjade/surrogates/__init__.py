@@ -1,5 +1,6 @@
 """Models that stand in for the objective. `interface.py` says what a model must offer."""
 
+from sjade.surrogates.additive import Additive
 from sjade.surrogates.boosting import Boosting
 from sjade.surrogates.classifier import Vote
 from sjade.surrogates.controls import Perfect, Random
@@ -11,6 +12,7 @@ from sjade.surrogates.interface import (
     for_run,
     inputs_for,
     points_needed,
+    show_objective,
     target_scale,
 )
 from sjade.surrogates.knn import KNN
@@ -24,6 +26,7 @@ __all__ = [
     "NAMED",
     "RBF",
     "SVR",
+    "Additive",
     "Boosting",
     "Bowl",
     "Forest",
@@ -37,5 +40,6 @@ __all__ = [
     "for_run",
     "inputs_for",
     "points_needed",
+    "show_objective",
     "target_scale",
 ]

@@ -15,6 +15,8 @@ random_state = None
     Is set from the run's seed.
 predict_pairs(parents, offspring)
     Used instead of `predict`, by models that judge an offspring against its parent.
+revision
+    Part of a stored run's key, to be raised when the model's predictions change.
 peek_at(objective)
     Hands over the objective, for the perfect surrogate that serves as a control.
 """
@@ -27,13 +29,21 @@ from typing import Any
 import numpy as np
 
 from sjade.arrays import Floats
+from sjade.surrogates.additive import Additive
 from sjade.surrogates.boosting import Boosting
 from sjade.surrogates.forest import Forest
 from sjade.surrogates.knn import KNN
 from sjade.surrogates.rbf import RBF
 from sjade.surrogates.svr import SVR
 
-NAMED: dict[str, Any] = {"knn": KNN, "rf": Forest, "xgboost": Boosting, "svr": SVR, "rbf": RBF}
+NAMED: dict[str, Any] = {
+    "knn": KNN,
+    "rf": Forest,
+    "xgboost": Boosting,
+    "svr": SVR,
+    "rbf": RBF,
+    "additive": Additive,
+}
 
 LARGEST_DOUBLE_TARGET = 1e140  # sums of squares still fit
 SINGLE_PRECISION_LIBRARIES = ("xgboost", "lightgbm", "catboost")
@@ -67,6 +77,11 @@ def for_run(surrogate: Any, seed: int, k: int | None = None) -> Any:
         if getattr(part, "random_state", 0) is None:
             part.random_state = model_seed
     return model
+
+
+def show_objective(model: Any, objective: Callable[[Floats], Floats] | None) -> None:
+    if hasattr(model, "peek_at"):
+        model.peek_at(objective)
 
 
 def _parts(model: Any) -> list[Any]:
