@@ -4,6 +4,7 @@ import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import partial
 
@@ -288,3 +289,31 @@ def test_the_budget_may_depend_on_the_problem():
     results = study(["jade", "jade-knn"], problems, runs=1, budget=lambda problem: 50 * problem.dim)
     assert results.final["nfev"].tolist() == results.at()["budget"].tolist() == [100, 100, 250, 250]
     assert list(sjade.wilcoxon_table(results).index[:2]) == ["BBOB15 (D = 2)", "BBOB15 (D = 5)"]
+
+
+@pytest.mark.parametrize(
+    ("method", "problem", "workers"),
+    [
+        ("jade-knn", sjade.cec2013(16, 100), 2),
+        ("jade-svr", sjade.cec2013(16), 1),
+        ("jade-svr", sjade.cec2013(16), 2),
+        (
+            lambda f, bounds, budget, seed: all(f(bounds[:, 0]) for _ in range(budget)),
+            PROBLEMS[1],
+            1,
+        ),
+    ],
+)
+def test_stop_ends_the_runs_under_way_and_stores_none_of_them(tmp_path, method, problem, workers):
+    stop = threading.Event()
+    threading.Timer(0.5, stop.set).start()
+    hours = {"runs": 3, "budget": 10**8, "store": tmp_path}
+    results = sjade.study([method], [problem], **hours, workers=workers, stop=stop)
+    assert results.runs.empty and results.failed.empty and not list(tmp_path.iterdir())
+
+
+def test_a_local_worker_that_dies_ends_the_study_and_the_next_one_works():
+    fatal = sjade.Problem(lambda x: os._exit(1), BOX)
+    with pytest.raises(BrokenExecutor):
+        sjade.study(["jade"], [fatal], runs=2, budget=20, workers=2)
+    assert not mixed_study(workers=2).final.empty

@@ -4,15 +4,20 @@ from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
 from itertools import islice
-from typing import Any
-from warnings import catch_warnings, filterwarnings
+from multiprocessing import current_process
+from threading import Event
+from typing import Any, TypeAlias
 
-import joblib
+import loky
 
 from sjade.checks import optional_module, whole_number
 
 MOST_WORKERS = 512
 TASKS_IN_FLIGHT = 2_000
+SECONDS_TO_HEAR_STOP = 0.05
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+
+Outcomes: TypeAlias = Generator[tuple[int, Any], None, None]
 
 
 def checked_workers(workers: int | None, executor: Any) -> int:
@@ -25,7 +30,7 @@ def checked_workers(workers: int | None, executor: Any) -> int:
             f"executor; got {executor!r}"
         )
     if workers is None or workers == -1:
-        return joblib.cpu_count()
+        return loky.cpu_count()
     return whole_number("workers", workers, 1, MOST_WORKERS)
 
 
@@ -35,14 +40,16 @@ def run_tasks(
     *,
     workers: int | None = None,
     executor: Any = None,
-) -> Generator[tuple[int, Any], None, None]:
-    """Yield (index, function(task)) in the order that the tasks finish."""
+    stop: Event | None = None,
+) -> Outcomes:
+    """Yield (index, function(task)) in the order that the tasks finish.
+    Once `stop` is set, it waits for no other thread or process."""
     workers = checked_workers(workers, executor)
     if executor is not None:
-        return _on_executor(function, tasks, executor)
-    if workers == 1 or len(tasks) <= 1:
+        return _on_executor(function, tasks, executor, stop)
+    if workers == 1 or len(tasks) <= 1 or current_process().daemon:  # a daemon may start none
         return ((index, function(task)) for index, task in enumerate(tasks))
-    return _on_processes(function, tasks, workers)
+    return _on_processes(function, tasks, workers, stop)
 
 
 def connected(executor: Any, when_finished: Callable[[Callable[[], Any]], object]) -> Executor:
@@ -59,37 +66,44 @@ def _numbered(function: Callable[[Any], Any], index: int, task: Any) -> tuple[in
 
 
 def _on_processes(
-    function: Callable[[Any], Any], tasks: Sequence[Any], workers: int
-) -> Generator[tuple[int, Any], None, None]:
-    parallel = joblib.Parallel(
-        workers,
-        return_as="generator_unordered",
-        batch_size=1,
-        pre_dispatch="4*n_jobs",
-        max_nbytes=None,
-    )
-    results = parallel(joblib.delayed(_numbered)(function, *item) for item in enumerate(tasks))
+    function: Callable[[Any], Any], tasks: Sequence[Any], workers: int, stop: Event | None
+) -> Outcomes:
+    """The processes stay for five minutes, so that the next study need not wait for new ones."""
+    pool = loky.get_reusable_executor(workers, timeout=300, env=ONE_THREAD)
+    running: set[Future[Any]] = set()
     try:
-        for result in results:  # noqa: UP028 (yield from would close it outside the filter below)
-            yield result
+        yield from _as_finished(function, tasks, pool, running, stop)
     finally:
-        with catch_warnings():
-            filterwarnings("ignore", module="joblib")  # it remarks on being stopped early
-            results.close()
+        if running:
+            pool.shutdown(kill_workers=True)
 
 
 def _on_executor(
-    function: Callable[[Any], Any], tasks: Sequence[Any], executor: Any
-) -> Generator[tuple[int, Any], None, None]:
+    function: Callable[[Any], Any], tasks: Sequence[Any], executor: Any, stop: Event | None
+) -> Outcomes:
     with ExitStack() as cleanup:
         executor = connected(executor, cleanup.callback)
-        waiting = enumerate(tasks)
         running: set[Future[Any]] = set()
         cleanup.callback(lambda: [future.cancel() for future in running])
-        while True:
-            for item in islice(waiting, TASKS_IN_FLIGHT - len(running)):
-                running.add(executor.submit(_numbered, function, *item))
-            if not running:
-                return
-            finished, running = wait(running, return_when=FIRST_COMPLETED)
-            yield from (future.result() for future in finished)
+        yield from _as_finished(function, tasks, executor, running, stop)
+
+
+def _as_finished(
+    function: Callable[[Any], Any],
+    tasks: Sequence[Any],
+    executor: Executor,
+    running: set[Future[Any]],
+    stop: Event | None,
+) -> Outcomes:
+    """Whatever is left in `running` afterwards is the caller's to end."""
+    waiting = enumerate(tasks)
+    while not (stop and stop.is_set()):
+        for item in islice(waiting, TASKS_IN_FLIGHT - len(running)):
+            running.add(executor.submit(_numbered, function, *item))
+        if not running:
+            return
+        finished = wait(running, SECONDS_TO_HEAR_STOP, FIRST_COMPLETED).done
+        running -= finished
+        # Results first, so that none is lost to an error beside it.
+        for future in sorted(finished, key=lambda future: future.exception() is not None):
+            yield future.result()

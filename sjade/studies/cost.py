@@ -15,6 +15,7 @@ from sjade.studies.plan import Method, PlannedRun, plan
 from sjade.studies.store import Store, joined
 from sjade.studies.study import Folder, finished_runs, not_among
 
+UNCROWDED = 0.25  # this quantile of stored times, since a busy machine only ever adds to them
 PILOT_PROBLEMS = 3
 SHORTEST_PILOT, LONGEST_PILOT = 0.3, 5.0  # seconds
 OWN_METHOD_PILOT_BUDGET = 200
@@ -59,7 +60,8 @@ def _seconds_per_evaluation(to_make: list[PlannedRun], timed: pd.DataFrame) -> f
         & timed["problem_identity"].isin(by_problem)
     ]
     if like["problem_identity"].nunique() == len(by_problem):
-        return like["seconds"].sum() / like["budget"].sum()
+        speeds = like["seconds"] / like["budget"]
+        return speeds.groupby(like["problem_identity"]).quantile(UNCROWDED).mean()
     parts = np.array_split(np.arange(len(by_problem)), min(PILOT_PROBLEMS, len(by_problem)))
     candidates = list(by_problem.values())
     with threadpool_limits(1):

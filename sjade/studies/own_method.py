@@ -18,7 +18,11 @@ class RunOver(BaseException):
 
 
 def run_own_method(
-    function: Callable[..., Any], problem: Problem, budget: int, seed: int
+    function: Callable[..., Any],
+    problem: Problem,
+    budget: int,
+    seed: int,
+    is_halted: Callable[[], bool] = lambda: False,
 ) -> Ledger:
     space = Space(problem.bounds)
     objective, ledger = Objective(problem, space), Ledger(problem.dim)
@@ -29,14 +33,16 @@ def run_own_method(
             raise ValueError(
                 f"f takes shape ({problem.dim},) or (n, {problem.dim}); got {np.shape(x)}"
             )
-        if ledger.nfev == budget or ledger.best <= target_of(problem.optimum):
+        if ledger.nfev == budget or ledger.best <= target_of(problem.optimum) or is_halted():
             raise RunOver
         paid = points[: budget - ledger.nfev]
         if space.integers.size:
             paid[:, space.integers] = np.rint(paid[:, space.integers])
         values = objective.values(paid)
-        # A point outside the box costs an evaluation, but cannot be the answer.
-        ledger.add(paid, np.where(space.allows(paid).all(axis=1), values, np.nan))
+        if all(value >= ledger.best for value in values.tolist()):
+            ledger.nfev += len(paid)
+        else:  # a point outside the box costs an evaluation, but cannot be the answer
+            ledger.add(paid, np.where(space.allows(paid).all(axis=1), values, np.nan))
         if len(paid) < len(points):
             raise RunOver
         return values if np.ndim(x) == 2 else values.item()

@@ -3,21 +3,24 @@
 import threading
 import warnings
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
+from functools import partial
 from os import PathLike
 from typing import Any
 
 import pyarrow as pa
 
-from sjade.running.executors import checked_workers, run_tasks
+from sjade.running.executors import Outcomes, checked_workers, run_tasks
 from sjade.running.progress import Progress, ProgressBar
 from sjade.studies.loading import locate
 from sjade.studies.plan import PlannedRun, plan
 from sjade.studies.results import Results, with_column
 from sjade.studies.store import Store, joined, table_of
-from sjade.studies.worker import is_compiled, perform_all
+from sjade.studies.worker import Halt, is_compiled, perform_all
 
 EVALUATIONS_PER_BATCH = 200_000  # a fraction of a second of compiled runs
+MOST_RUNS_ON_THREADS = 2_000  # starting a run needs the interpreter, which threads share
 Folder = str | PathLike[str]
 
 
@@ -42,7 +45,7 @@ def study(
     budget: true evaluations for each run, or a function from a problem to that number.
     store: a folder that keeps each run as it finishes. Runs found there are not made again.
     reuse: further stores or shipped studies to take finished runs from.
-    workers, executor: local processes (one for each core by default), or a Dask cluster.
+    workers, executor: how many cores to use (all by default), or a Dask cluster.
     stop: set it from another thread to end early. That and Ctrl-C return the runs finished so far.
 
     >>> import sjade
@@ -56,12 +59,12 @@ def study(
     missing = not_among(planned, tables[0])
     if kept and (missing or kept.damaged):
         kept.prepare_to_write()
-    outcomes = run_tasks(perform_all, _batches(missing), workers=workers, executor=executor)
+    outcomes = _make(missing, workers, executor, Halt(stop))
     try:
         with ProgressBar(progress, len(missing)) as bar, closing(outcomes):
             for _, rows in outcomes:
                 tables.append(table_of(rows))
-                if kept:
+                if kept and rows:
                     kept.add(tables[-1])
                 bar.advance(len(rows))
                 if stop and stop.is_set():
@@ -106,6 +109,19 @@ def not_among(planned: list[PlannedRun], finished: pa.Table) -> list[PlannedRun]
     """One method under two names is still run only once."""
     known = set(finished["key"].to_pylist())
     return list({run.key: run for run in planned if run.key not in known}.values())
+
+
+def _make(runs: list[PlannedRun], workers: int | None, executor: Any, halt: Halt) -> Outcomes:
+    """Compiled runs can share this process, which saves the second that new ones take to start."""
+    work = partial(run_tasks, partial(perform_all, halt), _batches(runs), stop=halt)
+    if executor is not None or len(runs) > MOST_RUNS_ON_THREADS or not all(map(is_compiled, runs)):
+        yield from work(workers=workers, executor=executor)
+        return
+    with ThreadPoolExecutor(checked_workers(workers, None)) as threads:
+        try:
+            yield from work(executor=threads)
+        finally:
+            halt.set()
 
 
 def _batches(planned: list[PlannedRun]) -> list[list[PlannedRun]]:

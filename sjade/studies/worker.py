@@ -2,6 +2,7 @@
 
 import json
 import platform
+import threading
 import time
 from contextlib import nullcontext, suppress
 from functools import cache
@@ -41,17 +42,38 @@ def is_compiled(planned: PlannedRun) -> bool:
     return not isinstance(planned.method, Method) and runs_compiled(planned.problem, planned.method)
 
 
-def perform_all(batch: list[PlannedRun]) -> list[dict[str, Any]]:
+class Halt(threading.Event):
+    """Ends the runs under way in this process, and is set whenever the user's `stop` is.
+    A copy sent to another process hears nothing."""
+
+    def __init__(self, stop: threading.Event | None = None) -> None:
+        super().__init__()
+        self._stop = stop
+
+    def is_set(self) -> bool:
+        return super().is_set() or (self._stop is not None and self._stop.is_set())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Halt, ()
+
+
+def perform_all(halt: Halt, batch: list[PlannedRun]) -> list[dict[str, Any]]:
+    rows = []
     # One thread a run: workers do not crowd each other, and sums keep their order everywhere.
     with nullcontext() if is_compiled(batch[0]) else threadpool_limits(1):
-        return [perform(planned) for planned in batch]
+        for planned in batch:
+            row = perform(planned, halt)
+            if halt.is_set():  # so this run may have been cut short
+                break
+            rows.append(row)
+    return rows
 
 
-def perform(planned: PlannedRun) -> dict[str, Any]:
+def perform(planned: PlannedRun, halt: Halt) -> dict[str, Any]:
     grid = checkpoints(planned.budget)
     started = time.perf_counter()
     try:
-        outcome = _outcome(planned, grid)
+        outcome = _outcome(planned, grid, halt)
     except (Exception, SystemExit) as error:
         outcome = {"failure": reason_of(error), "nfev": 0, "best": np.full(grid.size, np.nan)}
     return outcome | {
@@ -73,13 +95,13 @@ def perform(planned: PlannedRun) -> dict[str, Any]:
     }
 
 
-def _outcome(planned: PlannedRun, grid: Any) -> dict[str, Any]:
+def _outcome(planned: PlannedRun, grid: Any, halt: Halt) -> dict[str, Any]:
     problem, method, budget, seed = planned.problem, planned.method, planned.budget, planned.seed
     if isinstance(method, Method):
-        ledger = run_own_method(method.function, problem, budget, seed)
+        ledger = run_own_method(method.function, problem, budget, seed, halt.is_set)
         return {"nfev": ledger.nfev, "best": ledger.best_at(grid), "x": ledger.x}
     run = start_run(problem, method, budget, seed)
-    while not run.done:
+    while not run.done and not halt.is_set():
         run.advance()
     result = run.result()
     return {

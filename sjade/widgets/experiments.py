@@ -39,7 +39,7 @@ class ExperimentPanel(Panel):
         self.assemble([row(*choice), row(*protocol), self.job.row], watched=choice)
 
     def _offer_budgets(self, *_: Any) -> None:
-        """No more than the shipped runs had, because Stop is heard only between runs."""
+        """No more than the shipped runs had."""
         largest = protocols()[EXPERIMENTS[self.experiment.value].study].budget
         self.budget.options = [(f"{budget:,}", budget) for budget in BUDGETS if budget <= largest]
         self.budget.value = USUAL_BUDGET
@@ -66,7 +66,8 @@ class ExperimentPanel(Panel):
             progress=lambda done, total: self.job.report(done / total, f"{done} of {total} runs"),
             stop=stop,
         )
-        self.show(plot_variants(results))
+        if results.methods:
+            self.show(plot_variants(results))
         ending = (
             "Stopped. The finished runs are shown." if stop.is_set() else "These are your runs."
         )

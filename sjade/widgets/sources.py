@@ -8,6 +8,7 @@ from typing import Any
 
 import ipywidgets as w
 
+from sjade.studies.cost import UNCROWDED
 from sjade.studies.protocol import Protocol
 from sjade.studies.results import Results
 from sjade.studies.shipped import OWN_RESULTS, protocols
@@ -38,7 +39,8 @@ class Source:
 
     @property
     def seconds_per_run(self) -> float:
-        return self.results.runs.groupby(["method", "problem", "dim"])["seconds"].mean().sum()
+        seconds = self.results.runs.groupby(["method", "problem", "dim"])["seconds"]
+        return seconds.quantile(UNCROWDED).sum()
 
 
 @cache
