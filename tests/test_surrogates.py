@@ -23,6 +23,20 @@ def test_knn_equals_scikit_learn(dim, k, more, seed):
     )
 
 
+@given(st.integers(0, 99))
+def test_an_updated_knn_is_the_refitted_one(seed):
+    rng = np.random.default_rng(seed)
+    X, y, queries = rng.normal(size=(300, 3)), rng.normal(size=300), rng.normal(size=(9, 3))
+    model, size = KNN().fit(X[:5], y[:5]), 5
+    for larger in np.sort(rng.integers(5, 300, 6)):
+        changed = np.union1d(rng.integers(size, size=2), np.arange(size, larger))
+        X[changed], size = rng.normal(size=(changed.size, 3)), larger
+        model.update(X[:size], y[:size], changed)
+        assert np.array_equal(
+            model.predict(queries), KNN().fit(X[:size], y[:size]).predict(queries)
+        )
+
+
 def test_knn_with_repeated_points_and_equal_distances():
     model = KNN(3).fit([[0.0], [0.0], [2.0], [2.0], [9.0]] * 40, [1.0, 3.0, 5.0, 5.0, 9.0] * 40)
     assert model.predict([[0.0], [2.0], [1.0], [8.0]]) == pytest.approx([2, 5, 3, 9])

@@ -53,7 +53,11 @@ def search_with(settings: Settings, task: Task) -> Conversation:
 def changed_fields(settings: Any) -> dict[str, Any]:
     """The fields of a dataclass that differ from their defaults."""
     values = {field: getattr(settings, field.name) for field in fields(settings)}
-    return {field.name: value for field, value in values.items() if np.any(value != field.default)}
+    return {
+        field.name: value
+        for field, value in values.items()
+        if value is not field.default and np.any(value != field.default)
+    }
 
 
 def label_of(settings: Settings) -> str:
@@ -67,9 +71,13 @@ def label_of(settings: Settings) -> str:
         name = "jade-screen"
     else:
         surrogate = changes.pop("surrogate", None)
-        alike = (name for name, preset in PRESETS.items() if preset == JADE(surrogate=surrogate))
+        alike = (name for name, preset in PRESETS.items() if _is_jade_with(preset, surrogate))
         name = next(alike, f"jade-{_short(surrogate)}")
     return " ".join([name, *(f"{key}={_short(value)}" for key, value in changes.items())])
+
+
+def _is_jade_with(preset: Settings, surrogate: Any) -> bool:
+    return isinstance(preset, JADE) and preset.surrogate == surrogate
 
 
 def _short(model: Any) -> str:

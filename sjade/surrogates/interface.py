@@ -58,7 +58,7 @@ def check_surrogate(surrogate: Any, incremental: bool = False, k: int | None = N
             f"surrogate must be None, one of {', '.join(map(repr, NAMED))}, or an object with "
             f"fit and predict; got {surrogate!r}"
         )
-    if incremental and not hasattr(model, "update") and model is not KNN:
+    if incremental and not hasattr(model, "update"):
         raise ValueError(
             f"refit='incremental' needs 'rf', 'xgboost' or a model with update(); got {surrogate!r}"
         )

@@ -200,8 +200,8 @@ def predict_all(S: Neighbours, size: int, k: int, points: Floats, out: Floats) -
 
 
 @compiled
-def remember_all(S: Neighbours, X: Floats, y: Floats) -> None:
-    for slot in range(len(X)):
+def remember_all(S: Neighbours, slots: Indices, X: Floats, y: Floats) -> None:
+    for slot in slots:
         remember(S, slot, X[slot], y[slot])
 
 
@@ -231,12 +231,19 @@ class KNN:
                 f"k = {self.points_needed(X.shape[1])} needs more than {len(X)} points"
             )
         self._neighbours = empty_neighbours(*X.shape)
-        remember_all(self._neighbours, X, y)
+        return self.update(X, y, np.arange(len(X)))
+
+    def update(self, X: Floats, y: Floats, changed: Indices) -> Self:
+        """The same model as `fit` gives, at the cost of the changed rows alone."""
+        if len(X) > self._neighbours.values.size:
+            self._neighbours, changed = empty_neighbours(2 * len(X), X.shape[1]), np.arange(len(X))
+        remember_all(self._neighbours, changed, X, y)
+        self._size = len(X)
         return self
 
     def predict(self, X: Any) -> Floats:
         X = np.array(X, dtype=float, order="C")
-        dim, size = len(self._neighbours.coordinates), self._neighbours.values.size
+        dim, size = len(self._neighbours.coordinates), self._size
         if X.shape[1:] != (dim,) or not np.isfinite(X).all():
             raise ValueError(f"X must hold finite rows of {dim} coordinates; got shape {X.shape}")
         predictions = np.empty(len(X))
