@@ -12,6 +12,8 @@ from sjade.algorithm.presets import DEFAULT_METHOD
 from sjade.shipped_files import IN_CHECKOUT, NOTEBOOKS
 
 USERS_FOLDER = Path("sjade-workbook")
+# By default the server drops an upload above 10 MB in silence. Ours reach the reader's own limit.
+LARGE_MESSAGES = str({"websocket_max_message_size": 2**30})
 
 
 def prepare_folder(folder: Path | None) -> Path:
@@ -43,11 +45,11 @@ def open_workbook(folder: Path | None, as_app: bool, server_options: list[str]) 
     compile_everything()
     if as_app:
         command = ["voila", str(folder)]
-        defaults = {"--Voila.ip": "127.0.0.1"}
+        defaults = {"--Voila.ip": "127.0.0.1", "--Voila.tornado_settings": LARGE_MESSAGES}
     else:
         first = min(folder.glob("[0-9][0-9]-*.ipynb"))
         command = ["jupyterlab", f"--LabApp.default_url=/lab/tree/{first.name}"]
-        defaults = {}
+        defaults = {"--ServerApp.tornado_settings": LARGE_MESSAGES}
         if hasattr(os, "geteuid") and os.geteuid() == 0:  # as in most containers
             command.append("--allow-root")
     given = {option.partition("=")[0] for option in server_options}

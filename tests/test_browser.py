@@ -1,3 +1,4 @@
+import nbformat
 import pytest
 from browser import CHROMIUM, workbook
 from playwright.sync_api import expect
@@ -42,3 +43,18 @@ def test_the_app_serves_a_working_panel_without_code(tmp_path):
         assert wait_until_past(page, "jade-knn", 1_999) == 2_000
         assert "LivePanel()" not in page.inner_text("body")
         page.screenshot(path=tmp_path / "app.png")
+
+
+@pytest.mark.parametrize("app", [False, True])
+def test_a_large_upload_arrives(tmp_path, app):
+    code = "from sjade.widgets.reduction_shrink import ShrinkPanel\nShrinkPanel()"
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    notebook.metadata.kernelspec = {"name": "python3", "display_name": "Python 3"}
+    nbformat.write(notebook, tmp_path / "upload.ipynb")
+    (tmp_path / "large.csv").write_text("note,y\n" + f"{'text' * 300},1\n" * 10_000)
+    with workbook(tmp_path, app=app) as open_notebook:
+        page = open_notebook("upload.ipynb")
+        with page.expect_file_chooser() as chooser:
+            page.get_by_text("Upload CSV").click()
+        chooser.value.set_files(tmp_path / "large.csv")
+        expect(page.get_by_text("large.csv: 10,000 rows")).to_be_visible()

@@ -29,7 +29,7 @@ class ShrinkPanel(Panel):
     def __init__(self, path: str | Path = SERF_EAST) -> None:
         self.upload = w.FileUpload(description="Upload CSV", accept=".csv,.tsv,.txt")
         self.upload.layout.margin = "2px 14px 2px 0"
-        name = w.Text(placeholder="needed above 10 MB; press Enter", continuous_update=False)
+        name = w.Text(placeholder="for large files; press Enter", continuous_update=False)
         self.path = labelled(name, "or a file's path", 420)
         self.target = labelled(w.Dropdown(), "Target")
         self.leave_out = labelled(w.SelectMultiple(rows=3), "Leave out", 300)
