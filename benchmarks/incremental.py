@@ -5,7 +5,7 @@ The errors come from the shipped studies, which hold both kinds of run for the s
 
 import time
 
-import numpy as np
+from scipy.stats import gmean
 from threadpoolctl import threadpool_limits
 
 import sjade
@@ -37,7 +37,7 @@ def main() -> None:
         rows = compare(both, baseline=f"jade-{model}", budget=BUDGET)
         ratios = rows["median"].clip(1e-8) / rows["baseline_median"].clip(1e-8)
         print(
-            f"  median error, incremental over scratch: {np.exp(np.log(ratios).mean()):.2f} "
+            f"  median error, incremental over scratch: {gmean(ratios):.2f} "
             f"(geometric mean over {len(rows)} functions; lower on {(ratios < 1).sum()}; "
             f"{rows['runs'].min()} and {rows['baseline_runs'].min()} runs)",
             flush=True,

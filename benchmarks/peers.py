@@ -16,7 +16,8 @@ from sjade.shipped_files import DATA
 from sjade.studies.own_method import run_own_method
 from sjade.studies.protocol import cec2013_suite
 
-SEED = 2027  # no run with it was looked at while jade-screen was designed
+# No run with these, of any method, guided the design of jade-screen.
+SEED, SEED_ELSEWHERE = 2028, 2027
 Objective = Callable[[np.ndarray], float]
 
 
@@ -69,13 +70,15 @@ def own_time() -> None:
 
 def elsewhere() -> None:
     """Problems that had no part in the design."""
-    suites = {"CEC2013, D = 5": cec2013_suite(5)} | {
+    suites = {f"CEC2013, D = {dim}": cec2013_suite(dim) for dim in (5, 20)} | {
         f"BBOB, D = {dim}": [sjade.bbob(number, dim) for number in range(1, 25)] for dim in (5, 10)
     }
     methods = ["jade-screen", {"lq-CMA-ES": lq_cma_es}]
     for name, problems in suites.items():
         budget, store = 100 * problems[0].dim, DATA / "peers-elsewhere"
-        results = sjade.study(methods, problems, runs=11, budget=budget, seed=SEED, store=store)
+        results = sjade.study(
+            methods, problems, runs=11, budget=budget, seed=SEED_ELSEWHERE, store=store
+        )
         print(name, *saving_table(results, "jade-screen").iloc[0], flush=True)
 
 

@@ -12,6 +12,7 @@ from os import PathLike
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
 
 from sjade.checks import one_of
 
@@ -48,8 +49,8 @@ def read_table(
     if isinstance(source, bytes | memoryview):
         name, content = name or "the table", bytes(source)
     else:
-        with Path(source).expanduser().open("rb") as file:
-            name, content = name or Path(source).name, file.read(MAX_BYTES + 1)
+        name, content = name or Path(source).name, read_limited(source)
+    _check_size(name, len(content))
     try:
         text = _decode(content, encoding)
         separator = _find_separator(text)
@@ -58,6 +59,21 @@ def read_table(
         raise ValueError(f"Cannot read {name}: {problem}") from None
     table.attrs["source"] = name
     return table
+
+
+def read_limited(path: str | PathLike[str]) -> bytes:
+    """A file that is too large is refused before it can fill the memory."""
+    with Path(path).expanduser().open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    _check_size(Path(path).name, len(content))
+    return content
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise ValueError(
+            f"Cannot read {name}: it is larger than the limit of {MAX_BYTES / 1e6:g} MB."
+        )
 
 
 def require_columns(
@@ -136,8 +152,6 @@ def plain_name(name: object) -> str:
 
 
 def _decode(content: bytes, encoding: str) -> str:
-    if len(content) > MAX_BYTES:
-        raise ValueError(f"it is larger than the limit of {MAX_BYTES / 1e6:g} MB.")
     try:
         text = content.decode(encoding)
     except UnicodeDecodeError:
@@ -145,11 +159,11 @@ def _decode(content: bytes, encoding: str) -> str:
     return re.sub("[\u00a0\u202f]", " ", unicodedata.normalize("NFC", text))  # no-break spaces
 
 
-def _rows(text: str, separator: str) -> Iterable[tuple[int, list[str]]]:
+def _rows(text: str, separator: str) -> Iterable[tuple[int, tuple[str, ...]]]:
     """Each row that holds anything, with its line number."""
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for row in reader:
-        cells = [cell.strip() for cell in row]
+        cells = tuple(map(str.strip, row))  # a million lists would busy the garbage collector
         if any(cells) and not cells[0].startswith(("```", "sep=")):
             yield reader.line_num, cells
 
@@ -196,7 +210,7 @@ def _refuse_totals(cells: pd.DataFrame) -> None:
         raise ValueError(f"line {cells.index[-1]} ({label!r}) is a row of totals. Remove it.")
 
 
-def _name_columns(cells: pd.DataFrame, header: list[str]) -> pd.DataFrame:
+def _name_columns(cells: pd.DataFrame, header: tuple[str, ...]) -> pd.DataFrame:
     names = {position: name for position, name in enumerate(header) if name}
     for position in set(cells) - set(names):
         # pandas and R write their row numbers as a first column with no name.
@@ -262,9 +276,10 @@ def _choose_mark(cells: pd.Series, fitting: list[str], settled: set[str], separa
 def _to_numbers(cells: pd.Series, mark: str) -> pd.Series:
     cells = cells.str.replace(f"[{_OTHER_MARK[mark]} ']", "", regex=True)
     cells = cells.str.replace(",", ".").str.replace("−", "-")
-    # Python's own parsers are exact; the fast ones in pandas can miss a float's last digit.
-    parse = int if len(cells) and cells.str.fullmatch("[-+]?[0-9]{1,18}").all() else float
-    return pd.Series(list(map(parse, cells.tolist())), index=cells.index, dtype=parse)
+    kind = "int64" if len(cells) and cells.str.fullmatch("[-+]?[0-9]{1,18}").all() else "float64"
+    # Arrow's parser is exact; the fast ones in pandas can miss a float's last digit.
+    numbers = pa.array(cells.str.lstrip("+"), pa.large_string()).cast(kind)
+    return pd.Series(numbers.to_numpy(zero_copy_only=False), index=cells.index, copy=True)
 
 
 def _numbers_or_explain(column: pd.Series, source: str) -> pd.Series:

@@ -1,11 +1,13 @@
 """Journals, failures, parallel evaluation and warm starts."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -283,3 +285,21 @@ def test_a_warm_start_names_what_is_wrong_with_it():
     ]:
         with pytest.raises(ValueError, match=message):
             sjade.Optimizer(bounds, warm_start=wrong)
+
+
+@pytest.mark.parametrize("opening", ["sep=,\r\n", "\ufeffsep=,\n", "\n,,,,\n"])
+def test_what_a_spreadsheet_puts_above_a_journal_changes_nothing(tmp_path, opening):
+    journal, options = tmp_path / "run.csv", {"budget": 40, "seed": 1}
+    sjade.minimize(stopping_after(15), BOX, journal=journal, **options)
+    journal.write_bytes(opening.encode() + journal.read_bytes())
+    resumed = sjade.minimize(sphere, BOX, journal=journal, **options)
+    assert resumed.history.equals(sjade.minimize(sphere, BOX, **options).history)
+
+
+def test_a_journal_of_the_first_release_keeps_every_row(tmp_path, recorder):
+    released = Path(__file__).with_name("journal-0.1.0.csv")
+    journal, f = shutil.copy(released, tmp_path), recorder(sphere)
+    with pytest.warns(UserWarning, match="All its 20 evaluations are kept"):
+        result = sjade.minimize(f, BOX, budget=40, journal=journal)
+    assert (len(f.points), result.nfev) == (20, 40)
+    assert rows_of(journal)[:20].equals(rows_of(released))

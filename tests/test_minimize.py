@@ -277,3 +277,27 @@ def test_editing_a_compiled_helper_renews_its_cached_callers(tmp_path):
             subprocess.check_output([sys.executable, tmp_path / "caller.py"], text=True).strip()
             == value
         )
+
+
+whole_ends = st.tuples(st.integers(1, 12), st.integers(1, 10**9)).map(sorted)
+variables = st.one_of(
+    st.builds(lambda ends, log: sjade.Integer(*ends, log=log), whole_ends, st.booleans()),
+    st.lists(st.floats(1e-200, 1e200), min_size=2, max_size=2).map(lambda e: sjade.Log(*sorted(e))),
+)
+
+
+@given(
+    st.lists(variables, min_size=1, max_size=3),
+    st.integers(0, 2**64),
+    st.sampled_from(["jade", "jade-knn", None]),
+)
+def test_integer_and_log_variables_keep_their_bounds_and_a_seed_its_run(
+    recorder, bounds, seed, method
+):
+    first, second = (recorder(lambda x: np.sin(np.log(x)).sum()) for _ in range(2))
+    for f in (first, second):
+        result = sjade.minimize(f, bounds, method=method, budget=50, seed=seed)
+    assert np.array_equal(first.points, second.points) and len(first.points) == result.nfev <= 50
+    for variable, values in zip(bounds, np.transpose(first.points), strict=True):
+        assert variable.low <= values.min() and values.max() <= variable.high
+        assert not variable.integer or np.all(values % 1 == 0)

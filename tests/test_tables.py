@@ -84,6 +84,12 @@ def test_sparse_rows_and_single_columns_keep_their_header():
     assert read_table(b"a\n1.5\n2\n")["a"].tolist() == [1.5, 2]
 
 
+def test_numbers_mean_what_they_do_in_python():
+    cells = "+5 1. .5 -.5E+3 1e400 -1e400 1e-400 INF +Infinity -nan NaN 007 12345678901234567890123"
+    table = read_table("\n".join(["x", *cells.split()]).encode())
+    np.testing.assert_array_equal(table["x"], [float(cell) for cell in cells.split()])
+
+
 @settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.lists(st.floats(), min_size=1, max_size=20))
 def test_floats_round_trip_exactly(values):

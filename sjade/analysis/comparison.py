@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
 from sjade.analysis.curves import savings
 from sjade.analysis.labels import (
@@ -214,7 +215,7 @@ def saving_table(results: Results, method: str, **options: Any) -> Table:
     comparison = _compare_pairs(results, pairs, test)
     rows = {}
     for peer, signs in comparison.groupby("baseline", sort=False):
-        saving = np.exp(np.log(savings(results, method, peer, test.budget)).mean())
+        saving = gmean(savings(results, method, peer, test.budget))
         rows[peer] = [round(saving, 2), totals(signs["sign"]), signs["baseline_runs"].min()]
     table = pd.DataFrame.from_dict(rows, "index", columns=["saving", TOTALS, "its runs"])
     what = (

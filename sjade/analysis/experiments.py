@@ -1,7 +1,7 @@
 """The outcome of one of the course's experiments: each variant against plain JADE."""
 
-import numpy as np
 import pandas as pd
+from scipy.stats import gmean
 
 from sjade.analysis.comparison import compare, totals
 from sjade.analysis.curves import savings
@@ -37,7 +37,7 @@ def scores(outcomes: pd.DataFrame, results: Results) -> pd.DataFrame:
     runs = results.runs.groupby("method")[["share_evaluated", "rank_agreement", "seconds"]].mean()
     return pd.DataFrame(
         {
-            "saving": by_method["saving"].agg(lambda ratios: np.exp(np.log(ratios).mean())),
+            "saving": by_method["saving"].agg(gmean),
             "wins/draws/losses": by_method["sign"].agg(totals),
         }
     ).join(runs)

@@ -19,7 +19,7 @@ from sjade.problems import cec2013
 from sjade.running.minimize import minimize
 from sjade.running.recording import Recording, record
 from sjade.running.runs import reason_of
-from sjade.surrogates import KNN, NAMED, SVR, Random
+from sjade.surrogates import KNN, SVR, Random
 
 Status = Literal["Right.", "Not yet.", "No answer yet."]
 COLOURS = {"Right.": "#0072B2", "Not yet.": "#D55E00", "No answer yet.": "#888888"}
@@ -119,7 +119,8 @@ def _never_below_the_best(answer: Any) -> str | None:
         fitted = forecast(recording, 2, model).model
         return fitted.predict(everywhere).min() < recording.training_set(2, 20).y.min()
 
-    if set(answer) == {name for name in NAMED if not any(goes_below(name, r) for r in recordings)}:
+    models = ("knn", "rf", "xgboost", "svr")
+    if set(answer) == {name for name in models if not any(goes_below(name, r) for r in recordings)}:
         return None
     return "Which of the four answer with a mean of training values? Use the names in quotes."
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import islice
 from typing import Any
 
 from sjade.arrays import Floats
@@ -9,6 +10,12 @@ from sjade.checks import real_number
 
 SOLVED = 1e-8
 """An error this small counts as zero and ends a run, as in the CEC competitions."""
+MOST_VARIABLES = 2_000
+
+
+def listed(bounds: Any) -> Any:
+    """An iterator, such as zip(lows, highs), can be read only once, and may never end."""
+    return list(islice(bounds, MOST_VARIABLES + 1)) if hasattr(bounds, "__next__") else bounds
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,7 @@ class Problem:
     def __post_init__(self) -> None:
         if not callable(self.function):
             raise TypeError(f"function must be callable; got {self.function!r}")
+        object.__setattr__(self, "bounds", listed(self.bounds))
         if self.optimum is not None:
             real_number("optimum", self.optimum, -1e300, 1e300)
         if not self.name:

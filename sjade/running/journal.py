@@ -19,13 +19,15 @@ import numpy as np
 from sjade.arrays import Floats
 from sjade.files import replace_atomically, write_durably
 from sjade.running.space import Space
-from sjade.tables import MAX_BYTES, plain_name, read_table, require_columns
+from sjade.tables import MAX_BYTES, plain_name, read_limited, read_table, require_columns
 from sjade.text import for_csv
 
 FORMAT = 1
 TITLE = "# sjade journal"
 OK, FAILED = "ok", "failed: "
 LONGEST_REASON = 200
+# What a spreadsheet may add: a byte-order mark, empty rows and the name of its separator.
+_BEFORE_TITLE = re.compile(rb"\A(?:\xef\xbb\xbf|sep=|[\s,;|])+")
 
 
 class Entry(NamedTuple):
@@ -47,7 +49,7 @@ class Journal:
         self._kept_rows: list[Any] = []
         self._unsaved = b""
         self._check_fit(budget)
-        contents = self.path.read_bytes() if self.path.exists() else b""
+        contents = read_limited(self.path) if self.path.exists() else b""
         if contents.strip():
             self._read(contents)
         self._size, self._rows = len(contents), len(self.entries)
@@ -101,8 +103,8 @@ class Journal:
         ]
 
     def _read(self, contents: bytes) -> None:
-        lines = contents.strip(b"\0").splitlines(keepends=True)
-        self._read_title(lines[0].decode("utf-8-sig", errors="replace"))
+        lines = _BEFORE_TITLE.sub(b"", contents.strip(b"\0")).splitlines(keepends=True) or [b""]
+        self._read_title(lines[0].decode(errors="replace"))
         if FAILED.encode() in lines[-1]:  # whole but for its reason, which may end mid-character
             lines[-1] = lines[-1].decode(errors="ignore").encode()
         elif len(lines) > 2 and not lines[-1].endswith((b"\n", b"\r", b"ok", b'ok"')):

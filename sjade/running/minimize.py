@@ -86,7 +86,6 @@ def _as_problem(function: Callable[..., Any], bounds: Any, vectorized: bool) -> 
     if not isinstance(function, Problem):
         if bounds is None:
             raise ValueError("bounds are needed for your own function, such as [(-5, 5)] * 4")
-        bounds = list(bounds) if hasattr(bounds, "__next__") else bounds  # zip(lows, highs)
         return Problem(function, bounds, vectorized=vectorized)
     if bounds is None:
         return function

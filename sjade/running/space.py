@@ -10,8 +10,7 @@ import numpy as np
 
 from sjade.algorithm.state import EDGE
 from sjade.arrays import Floats
-
-MOST_VARIABLES = 2_000
+from sjade.problems.problem import MOST_VARIABLES, listed
 
 
 @dataclass(frozen=True)
@@ -63,8 +62,7 @@ class Space:
     def __init__(self, bounds: Any) -> None:
         if hasattr(bounds, "lb"):  # SciPy's Bounds
             bounds = np.column_stack(np.broadcast_arrays(bounds.lb, bounds.ub))
-        elif hasattr(bounds, "__next__"):  # such as zip(lows, highs)
-            bounds = list(bounds)
+        bounds = listed(bounds)
         if not hasattr(bounds, "__len__") or not 1 <= len(bounds) <= MOST_VARIABLES:
             got = f"{len(bounds):,}" if hasattr(bounds, "__len__") else repr(bounds)
             raise ValueError(
@@ -76,6 +74,7 @@ class Space:
         if not all(isinstance(name, str) and name.strip() for name in self.names):
             raise ValueError(f"The names of variables must be text; got {self.names}")
         pairs = bounds.values() if self.is_named else bounds
+        pairs = pairs.tolist() if isinstance(pairs, np.ndarray) else pairs  # far quicker to check
         self.variables = [
             _checked(name, pair) for name, pair in zip(self.names, pairs, strict=True)
         ]
@@ -122,9 +121,8 @@ class Space:
 
     def by_name(self, x: Floats) -> dict[str, Any]:
         """One point as a dict of numbers, or many as a dict of columns."""
-        columns = [
-            column.astype(np.int64 if variable.integer else float)
-            for variable, column in zip(self.variables, x.T, strict=True)
-        ]
-        values = [column.item() for column in columns] if x.ndim == 1 else columns
+        x = np.asarray(x, dtype=float)
+        values: list[Any] = x.tolist() if x.ndim == 1 else list(x.T.copy())
+        for j in self.integers.tolist():
+            values[j] = int(values[j]) if x.ndim == 1 else values[j].astype(np.int64)
         return dict(zip(self.names, values, strict=True))

@@ -1,6 +1,7 @@
 """Earlier evaluations, from arrays, a DataFrame or a CSV file."""
 
 import warnings
+from operator import length_hint
 from os import PathLike
 from typing import Any
 
@@ -24,8 +25,6 @@ def earlier_evaluations(source: Any, space: Space) -> tuple[Floats, Floats]:
             "warm_start must be (points, values), a DataFrame or the path of a CSV file; "
             f"got {type(source).__name__}"
         )
-    if len(y) > MOST_ROWS:
-        raise ValueError(f"warm_start has {len(y):,} rows, and the limit is {MOST_ROWS:,}")
     if np.isnan(y).all():
         raise ValueError("warm_start has no values: every row is empty or a failure")
     for row, column in np.argwhere(np.isnan(X))[:1]:
@@ -44,7 +43,13 @@ def earlier_evaluations(source: Any, space: Space) -> tuple[Floats, Floats]:
     return X[usable], y[usable]
 
 
+def _check_rows(rows: int) -> None:
+    if rows > MOST_ROWS:
+        raise ValueError(f"warm_start has {rows:,} rows, and the limit is {MOST_ROWS:,}")
+
+
 def _from_pair(points: Any, values: Any, space: Space) -> tuple[Floats, Floats]:
+    _check_rows(max(length_hint(points), length_hint(values)))
     if hasattr(points, "columns") and space.is_named:
         from sjade.tables import require_columns
 
@@ -61,7 +66,9 @@ def _from_pair(points: Any, values: Any, space: Space) -> tuple[Floats, Floats]:
 def _from_table(source: Any, space: Space) -> tuple[Floats, Floats]:
     from sjade.tables import read_table, require_columns
 
-    table = source.copy() if hasattr(source, "columns") else read_table(source)
+    table = source if hasattr(source, "columns") else read_table(source)
+    _check_rows(len(table))
+    table = table.copy()
     table.attrs.setdefault("source", "warm_start")
     names = space.names
     if not space.is_named:

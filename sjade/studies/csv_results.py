@@ -1,9 +1,9 @@
 """Other people's results: one row for each run, or many that trace each run's curve."""
 
+import hashlib
 from pathlib import Path
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -66,8 +66,11 @@ def _run(rows: dict[Any, Any]) -> dict[str, Any]:
         grid = checkpoints(budget)[checkpoints(budget) >= nfev[0]]
     method, problem, dim, run = (rows[name][0] for name in ("method", "problem", "dim", "run"))
     curve = best[np.searchsorted(nfev, grid, side="right") - 1]
+    contents = (
+        repr((method, problem, int(dim), int(run))).encode() + grid.tobytes() + curve.tobytes()
+    )
     return {
-        "key": joblib.hash([method, problem, dim, run, grid, curve]),
+        "key": hashlib.sha256(contents).hexdigest(),
         "method": method,
         "method_identity": "imported",
         "problem": problem,

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ from sjade.studies.identity import identity
 from sjade.surrogates import NAMED
 
 MOST_RUNS = 1_000_000
+MOST_SWEPT = 100_000
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,11 @@ def sweep(method: Any, **values: Iterable[Any]) -> list[Settings]:
     for name, options in values.items():
         if isinstance(options, str) or not isinstance(options, Iterable):
             raise TypeError(f"{name} must be a list of values to try; got {options!r}")
+    lists = [list(islice(options, MOST_SWEPT + 1)) for options in values.values()]
+    if prod(map(len, lists)) > MOST_SWEPT:
+        raise ValueError(f"A sweep may have up to {MOST_SWEPT:,} combinations of values")
     base = settings_of(method)
-    return [
-        replace(base, **dict(zip(values, row, strict=True))) for row in product(*values.values())
-    ]
+    return [replace(base, **dict(zip(values, row, strict=True))) for row in product(*lists)]
 
 
 def seed_of_run(study_seed: int, run: int) -> int:
