@@ -1,17 +1,19 @@
-"""How long users wait: start-up, the live panel, the views of stored results, and workers."""
+"""How long users wait: start-up, the command line, panels, notebooks and workers."""
 
 import subprocess
 import sys
 import tempfile
 import time
-import tracemalloc
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import nbformat
 import pyarrow.compute as pc
+from nbclient import NotebookClient
 
 import sjade
+from sjade.shipped_files import NOTEBOOKS
 from sjade.studies.protocol import cec2013_suite
 from sjade.studies.results import with_column
 from sjade.studies.store import Store
@@ -91,55 +93,51 @@ def ten_times_the_results() -> None:
 
 def two_cores() -> None:
     work = partial(
-        sjade.study, ["jade-knn"], cec2013_suite(), runs=6, budget=100_000, progress=False
+        sjade.study, ["jade-knn"], cec2013_suite(), runs=3, budget=100_000, progress=False
     )
     one, two = (timed(partial(work, workers=workers)) for workers in (1, 2))
-    print(
-        f"168 runs: {one:.1f} s on one worker, {two:.1f} s on two "
-        f"(start-up included): {one / two:.2f}×"
-    )
+    print(f"84 runs: {one:.1f} s on one worker, {two:.1f} s on two: {one / two:.2f}×")
 
 
-def growth() -> None:
-    for dim, population, archive in (
-        (2, 20, 20),
-        (10, 20, 20),
-        (10, 200, 50),
-        (50, 20, 20),
-        (100, 200, 50),
-    ):
-        for model in (None, "knn"):
-            method = sjade.JADE(surrogate=model, population=population, archive=archive)
-            run = partial(
-                sjade.minimize,
-                sjade.cec2013(16, dim),
-                method=method,
-                budget=20_000,
-                seed=0,
-                progress=False,
+def three_ways() -> None:
+    """One job through the function, the command line and the live panel."""
+    for dim, budget in ((2, 1_000), (10, 1_000), (10, 100_000), (50, 20_000), (100, 20_000)):
+        job = {"runs": 5, "budget": budget}
+        study = partial(sjade.study, ["jade", "jade-knn"], [sjade.cec2013(16, dim)], **job)
+        panel = LivePanel(16, dim, ("jade-knn",), **job)
+        panel.job.start(), panel.job.wait()  # a notebook has loaded all it needs by showing it
+        with tempfile.TemporaryDirectory() as folder:
+            options = (
+                f"--methods jade jade-knn --functions 16 --dim {dim} --runs 5 --budget {budget}"
             )
-            started, nfev = time.process_time(), run().nfev
-            cost = 1e6 * (time.process_time() - started) / nfev
-            print(
-                f"F16, D = {dim}, µ = {population}, "
-                f"{model and archive * population} in S: {cost:.2f} µs"
-            )
-    for budget in (100_000, 1_000_000):
-        tracemalloc.start()
-        result = sjade.minimize(
-            sjade.cec2013(16), method="jade-knn", budget=budget, seed=0, progress=False
-        )
-        peak = tracemalloc.get_traced_memory()[1]
-        tracemalloc.stop()
-        print(
-            f"budget {budget:,}: peak {peak / 1e6:.1f} MB, "
-            f"history {result.records.nbytes / 1e6:.1f} MB"
-        )
+            command = [sys.executable, "-m", "sjade", "study", *options.split(), "--store", folder]
+            seconds = {
+                "function": timed(partial(study, progress=False)),
+                "command": timed(partial(subprocess.run, command, check=True, capture_output=True)),
+                "panel": timed(panel.job.start) + timed(panel.job.wait),
+            }
+        print(f"D = {dim}, {budget:,}:", ", ".join(f"{k} {s:.2f} s" for k, s in seconds.items()))
+
+
+def notebooks() -> None:
+    """From starting the kernel to the end of the last cell."""
+    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+        with tempfile.TemporaryDirectory() as folder:
+            client = NotebookClient(nbformat.read(path, as_version=4), store_widget_state=False)
+            print(f"{path.stem}: {timed(partial(client.execute, cwd=folder)):.1f} s", flush=True)
 
 
 PARTS = {
     part.__name__: part
-    for part in (start_up, live_panel, stored_views, ten_times_the_results, two_cores, growth)
+    for part in (
+        start_up,
+        three_ways,
+        live_panel,
+        stored_views,
+        ten_times_the_results,
+        two_cores,
+        notebooks,
+    )
 }
 
 if __name__ == "__main__":
