@@ -14,6 +14,10 @@ from sjade.text import for_csv, for_latex, for_markdown
 
 BETTER, DRAW, WORSE, DISAGREES = "+", "*", "-", "≠"
 _SHADES = {BETTER: "#cfe6f5", WORSE: "#fbdcc0"}
+_FIT_THE_LINE = [
+    r"\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}% the real one is in graphicx",
+    r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+]
 
 
 class Table(pd.DataFrame):
@@ -51,7 +55,8 @@ class Table(pd.DataFrame):
         return _written("\n".join([*lines, "", for_markdown(self.caption), ""]), path)
 
     def to_latex(self, path: Any = None) -> str:
-        """Needs the booktabs package, and longtable beyond 45 rows."""
+        """Needs the booktabs package, and longtable beyond 45 rows. With graphicx, a wide table
+        shrinks to the line."""
         names, *rows = self._cells()
         header = " & ".join(map(_latex_heading, names)) + r" \\"
         body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in rows]
@@ -65,7 +70,8 @@ class Table(pd.DataFrame):
             lines += [r"\endhead", *bottom, r"\end{longtable}"]
         else:
             lines = [r"\begin{table}", r"\centering\footnotesize", caption]
-            lines += [r"\begin{tabular}" + columns, *top, *bottom, r"\end{tabular}", r"\end{table}"]
+            lines += [*_FIT_THE_LINE, r"\begin{tabular}" + columns, *top, *bottom]
+            lines += [r"\end{tabular}}", r"\end{table}"]
         return _written("\n".join([*lines, ""]), path)
 
     def _cells(self) -> list[list[str]]:
