@@ -1,5 +1,6 @@
 """Run tasks here, on local processes, or on a cluster."""
 
+import os
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import ExitStack
@@ -15,7 +16,7 @@ from sjade.checks import optional_module, whole_number
 MOST_WORKERS = 512
 TASKS_IN_FLIGHT = 2_000
 SECONDS_TO_HEAR_STOP = 0.05
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 
 Outcomes: TypeAlias = Generator[tuple[int, Any], None, None]
 
@@ -69,7 +70,9 @@ def _on_processes(
     function: Callable[[Any], Any], tasks: Sequence[Any], workers: int, stop: Event | None
 ) -> Outcomes:
     """The processes stay for five minutes, so that the next study need not wait for new ones."""
-    pool = loky.get_reusable_executor(workers, timeout=300, env=ONE_THREAD)
+    share = str(max(1, loky.cpu_count() // workers))
+    limits = {name: os.environ.get(name, share) for name in THREAD_LIMITS}
+    pool = loky.get_reusable_executor(workers, timeout=300, env=limits)
     running: set[Future[Any]] = set()
     try:
         yield from _as_finished(function, tasks, pool, running, stop)
