@@ -17,9 +17,10 @@ COMPARED = {"jade-rf": 80, "jade-xgboost": 100}
 @pytest.mark.parametrize(
     "name", sorted(set(shipped_names()) - {"peers", "peers-elsewhere"})
 )  # a benchmark makes those
-def test_every_shipped_run_belongs_to_its_protocol(name):
+def test_a_shipped_study_holds_its_protocols_runs_in_order(name):
     results = sjade.load_results(name)
-    assert set(results.runs["key"]) <= {run.key for run in plan(*protocols()[name])}
+    planned = sorted(plan(*protocols()[name]), key=lambda run: run.position)
+    assert results.runs["key"].tolist() == [run.key for run in planned]
     assert results.failed.empty
 
 
