@@ -48,9 +48,9 @@ def read_table(
     one_of("decimal", decimal, [None, ".", ","])
     if isinstance(source, bytes | memoryview):
         name, content = name or "the table", bytes(source)
+        _check_size(name, len(content))
     else:
         name, content = name or Path(source).name, read_limited(source)
-    _check_size(name, len(content))
     try:
         text = _decode(content, encoding)
         separator = _find_separator(text)

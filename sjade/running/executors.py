@@ -99,13 +99,13 @@ def _as_finished(
     stop: Event | None,
 ) -> Outcomes:
     """Whatever is left in `running` afterwards is the caller's to end."""
-    waiting = enumerate(tasks)
+    waiting, timeout = enumerate(tasks), SECONDS_TO_HEAR_STOP if stop else None
     while not (stop and stop.is_set()):
         for item in islice(waiting, TASKS_IN_FLIGHT - len(running)):
             running.add(executor.submit(_numbered, function, *item))
         if not running:
             return
-        finished = wait(running, SECONDS_TO_HEAR_STOP, FIRST_COMPLETED).done
+        finished = wait(running, timeout, FIRST_COMPLETED).done
         running -= finished
         # Results first, so that none is lost to an error beside it.
         for future in sorted(finished, key=lambda future: future.exception() is not None):
