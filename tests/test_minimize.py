@@ -181,9 +181,14 @@ def test_a_seed_fixes_a_run_and_a_drawn_one_is_recorded(method):
     drawn = sjade.minimize(sphere, BOX, method=method, budget=70)
     again = sjade.minimize(sphere, BOX, method=method, budget=70, seed=drawn.seed)
     assert drawn.history.equals(again.history)
-    assert (
-        drawn.fun != sjade.minimize(sphere, BOX, method=method, budget=70, seed=drawn.seed + 1).fun
-    )
+
+
+@every_method
+def test_runs_with_no_seed_try_different_points(recorder, method):
+    first, second = recorder(), recorder()
+    seeds = {sjade.minimize(f, BOX, method=method, budget=30).seed for f in (first, second)}
+    assert len(seeds) == 2
+    assert not np.array_equal(first.points, second.points)  # their answers may well be equal
 
 
 def test_vectorized_scipy_bounds_and_ask_tell_all_give_the_same_run():

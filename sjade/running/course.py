@@ -1,8 +1,8 @@
 """What every way of running shares: checked arguments, the ledger, and the result."""
 
-import secrets
 from abc import ABC, abstractmethod
 from copy import deepcopy
+from secrets import randbits
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ def checked_budget(budget: Any) -> int:
 
 
 def checked_seed(seed: Any) -> int:
-    return secrets.randbits(31) if seed is None else whole_number("seed", seed, 0, LARGEST_SEED)
+    return randbits(31) if seed is None else whole_number("seed", seed, 0, LARGEST_SEED)
 
 
 def target_of(optimum: float | None) -> float:
