@@ -4,7 +4,7 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 
@@ -310,6 +310,30 @@ def test_stop_ends_the_runs_under_way_and_stores_none_of_them(tmp_path, method, 
     hours = {"runs": 3, "budget": 10**8, "store": tmp_path}
     results = sjade.study([method], [problem], **hours, workers=workers, stop=stop)
     assert results.runs.empty and results.failed.empty and not list(tmp_path.iterdir())
+
+
+def test_stopping_one_study_leaves_another_running(tmp_path):
+    started, released = tmp_path / "started", tmp_path / "released"
+
+    def waits_to_be_released(x):
+        started.touch()
+        while not released.exists():
+            time.sleep(0.01)
+        return x @ x
+
+    stop = threading.Event()
+    arguments = {"methods": ["jade"], "runs": 2, "workers": 2}
+    with ThreadPoolExecutor(1) as thread:
+        problem = sjade.Problem(waits_to_be_released, BOX)
+        other = thread.submit(sjade.study, problems=[problem], budget=20, **arguments)
+        while not (started.exists() or other.done()):
+            time.sleep(0.01)
+        threading.Timer(0.3, stop.set).start()
+        try:
+            sjade.study(problems=[sjade.Problem(sum, BOX)], budget=10**8, stop=stop, **arguments)
+        finally:
+            released.touch()
+    assert len(other.result().final) == 2
 
 
 def test_a_local_worker_that_dies_ends_the_study_and_the_next_one_works():
