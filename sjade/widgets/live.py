@@ -46,7 +46,7 @@ class LivePanel(Panel):
             preset: labelled(w.Checkbox(preset in models, indent=False), name)
             for preset, name in MODELS.items()
         }
-        self.incremental = labelled(w.Checkbox(True, indent=False), "Refit trees incrementally")
+        self.incremental = labelled(w.Checkbox(False, indent=False), "Quicker, rougher trees")
         sizes = [(f"{size} × µ", size) for size in ARCHIVE_SIZES]
         self.archive = labelled(w.Dropdown(options=sizes, value=JADE.archive), "Archive size")
         budgets = [(f"{option:,}", option) for option in sorted({*BUDGETS, budget})]
