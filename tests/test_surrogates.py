@@ -154,3 +154,23 @@ def test_k_above_the_training_size_is_refused_before_any_evaluation(recorder):
     with pytest.raises(ValueError, match="k = 52 points, but archive=2 keeps only 40"):
         sjade.minimize(f, [(0, 1)] * 50, method=sjade.JADE(surrogate="knn", archive=2))
     assert not f.points
+
+
+def test_an_exact_update_replaces_fits_but_not_those_of_a_subclass():
+    fits = []
+
+    class Exact(KNN):
+        update_is_exact = True
+
+        def fit(self, X, y):
+            fits.append(type(self).__name__)
+            return super().fit(X, y)
+
+    class Logged(Exact):
+        def fit(self, X, y):
+            return super().fit(X, np.log(y))
+
+    for model in (Exact(), Logged()):
+        method = sjade.JADE(surrogate=model)
+        sjade.minimize(lambda x: 1 + x @ x, [(-5, 5)] * 2, method=method, budget=100, seed=0)
+    assert fits.count("Exact") == 1 < fits.count("Logged")

@@ -64,10 +64,9 @@ class Model:
         capacity = min(settings.training_size, task.budget + earlier)
         self.S = TrainingSet(capacity, task.dim, settings.keep)
         self.is_fitted = False
-        self._incremental = settings.refit == "incremental"
+        loses_nothing = surrogates.updates_exactly(self.surrogate)
+        self._incremental = settings.refit == "incremental" or loses_nothing
         self._inputs = surrogates.inputs_for(self.surrogate, task.in_user_units)
-        if type(self.surrogate) is surrogates.KNN:  # its update is exact, and makes its own copy
-            self._incremental, self._inputs = True, np.asarray
         self._changed = np.zeros(capacity, dtype=bool)
         self._scale = 1.0
         surrogates.show_objective(self.surrogate, task.objective)

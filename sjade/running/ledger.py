@@ -1,6 +1,7 @@
 """The count of true evaluations, and the best of them."""
 
 from array import array
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,13 @@ def _improvements(values: Floats, best: float) -> Indices:
 
 
 class Ledger:
-    """Keeps each improvement, which gives the best so far after any number of evaluations."""
+    """Keeps each improvement, which gives the best so far after any number of evaluations.
 
-    def __init__(self, dim: int) -> None:
+    A point with a coordinate that `allows` rejects costs an evaluation, but cannot be the best.
+    """
+
+    def __init__(self, dim: int, allows: Callable[[Floats], Any] | None = None) -> None:
+        self._allows = allows
         self.nfev = 0
         self.x = np.full(dim, np.nan)
         self.best = np.nan
@@ -31,6 +36,8 @@ class Ledger:
     def add(self, X: Floats, y: Floats, paid: bool = True) -> None:
         """Points that were not `paid` for come from a warm start, and leave the count alone."""
         better = _improvements(y, self.best)
+        if better.size and self._allows:
+            better = _improvements(np.where(self._allows(X).all(axis=1), y, np.nan), self.best)
         if better.size:
             self.x, self.best = X[better[-1]].copy(), y[better[-1]].item()
             self._when.extend((self.nfev + (better + 1) * paid).tolist())

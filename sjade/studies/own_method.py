@@ -25,7 +25,7 @@ def run_own_method(
     is_halted: Callable[[], bool] = lambda: False,
 ) -> Ledger:
     space = Space(problem.bounds)
-    objective, ledger = Objective(problem, space), Ledger(problem.dim)
+    objective, ledger = Objective(problem, space), Ledger(problem.dim, space.allows)
 
     def f(x: Any) -> Any:
         points = np.array(x, dtype=float, ndmin=2)
@@ -39,10 +39,7 @@ def run_own_method(
         if space.integers.size:
             paid[:, space.integers] = np.rint(paid[:, space.integers])
         values = objective.values(paid)
-        if all(value >= ledger.best for value in values.tolist()):
-            ledger.nfev += len(paid)
-        else:  # a point outside the box costs an evaluation, but cannot be the answer
-            ledger.add(paid, np.where(space.allows(paid).all(axis=1), values, np.nan))
+        ledger.add(paid, values)
         if len(paid) < len(points):
             raise RunOver
         return values if np.ndim(x) == 2 else values.item()

@@ -14,6 +14,7 @@ from sjade.surrogates.interface import (
     points_needed,
     show_objective,
     target_scale,
+    updates_exactly,
 )
 from sjade.surrogates.knn import KNN
 from sjade.surrogates.local import Bowl, PerIndividual
@@ -42,4 +43,5 @@ __all__ = [
     "points_needed",
     "show_objective",
     "target_scale",
+    "updates_exactly",
 ]

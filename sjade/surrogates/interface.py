@@ -5,6 +5,9 @@ It may also have any of these, and ours have no other way in:
 update(X, y, changed)
     Used instead of `fit` under `refit="incremental"`. X and y are the whole training set;
     `changed` lists the rows that hold new points, each in the place of the one it pushed out.
+update_is_exact = True
+    `update` gives the same model as `fit`, and so is always used. The model must copy what it keeps
+    of X. A subclass with a `fit` of its own does not inherit this.
 points_needed(dim), or n_neighbors
     Until the training set is this large, every offspring is truly evaluated.
 scaled_inputs = True
@@ -99,8 +102,15 @@ def points_needed(model: Any, dim: int) -> int:
     )
 
 
+def updates_exactly(model: Any) -> bool:
+    fitter = next((kind for kind in type(model).__mro__ if "fit" in vars(kind)), object)
+    return vars(fitter).get("update_is_exact", False)
+
+
 def inputs_for(model: Any, in_user_units: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
-    return np.array if getattr(model, "scaled_inputs", False) else in_user_units
+    if not getattr(model, "scaled_inputs", False):
+        return in_user_units
+    return np.asarray if updates_exactly(model) else np.array
 
 
 def target_scale(model: Any, y: Floats) -> float:

@@ -214,6 +214,7 @@ class KNN:
 
     k: int | None = None
     scaled_inputs: ClassVar[bool] = True
+    update_is_exact: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         if self.k is not None:
