@@ -94,8 +94,8 @@ def main() -> None:
     run = partial(
         sjade.study, problems=cec2013_suite(), budget=1000, seed=SEED, store=DATA / "peers"
     )
-    results = run(["jade-screen", "jade-knn", {"lq-CMA-ES": lq_cma_es}], runs=11)
-    results += run({"DYCORS": dycors}, runs=5) + run(ABLATIONS, runs=5)
+    results = run(["jade-screen", "jade-knn", {"lq-CMA-ES": lq_cma_es}], runs=31)
+    results += run({"DYCORS": dycors}, runs=11) + run(ABLATIONS, runs=11)
     print(repr(saving_table(results, "jade-screen")))
     with threadpool_limits(1):
         own_time()

@@ -192,18 +192,17 @@ def test_runs_with_no_seed_try_different_points(recorder, method):
 
 
 def test_vectorized_scipy_bounds_and_ask_tell_all_give_the_same_run():
-    plain = sjade.minimize(sphere, BOX, budget=130, seed=0)
+    def cone(X):  # on a sphere the points soon lie too close to be told apart once rounded
+        return np.abs(X - 1).sum(axis=-1)
+
+    plain = sjade.minimize(cone, BOX, budget=130, seed=0)
     vectorized = sjade.minimize(
-        lambda X: ((X - 1) ** 2).sum(axis=1),
-        Bounds([-5] * 3, [5] * 3),
-        budget=130,
-        seed=0,
-        vectorized=True,
+        cone, Bounds([-5] * 3, [5] * 3), budget=130, seed=0, vectorized=True
     )
     optimizer = sjade.Optimizer(BOX, budget=130, seed=0)
     while not optimizer.done:
         last = optimizer.ask()[-1]  # one at a time, backwards, and rounded as in a printout
-        optimizer.tell(last.round(7), sphere(last))
+        optimizer.tell(last.round(7), cone(last))
     assert plain.history.equals(vectorized.history)
     assert plain.history.equals(optimizer.result().history)
 

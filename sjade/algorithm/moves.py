@@ -108,15 +108,18 @@ def population_trials(
 
 
 def local_candidates(rng: Generator, view: View, reach: float, groups: int) -> Floats:
-    """The model's minimum within `reach`, and scattered points that keep the model informed."""
+    """The model's minimum within `reach`, and scattered points that keep the model informed.
+    The nearer that minimum, the less they scatter."""
 
     def confine(offsets: Floats) -> Floats:
         return (np.clip(view.in_box(offsets), -EDGE, EDGE) - view.centre) @ view.whiten
 
     dim, distance = view.centre.size, reach * view.radius
-    offsets = rng.normal(0, 0.5 * distance / np.sqrt(dim), (groups * LOCAL_CANDIDATES, dim))
+    step = view.model.minimum(distance, confine)
+    scatter = 0.7 * distance * max(2 * np.linalg.norm(step) / distance, 0.001) ** 0.7
+    offsets = rng.normal(0, scatter / np.sqrt(dim), (groups * LOCAL_CANDIDATES, dim))
     candidates = inside(view.in_box(offsets))
-    candidates[0] = np.clip(view.in_box(view.model.minimum(distance, confine)), -EDGE, EDGE)
+    candidates[0] = np.clip(view.in_box(step), -EDGE, EDGE)
     return candidates
 
 

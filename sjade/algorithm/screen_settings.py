@@ -19,13 +19,13 @@ class Screen:
     """
 
     batch: int = 4
-    trials: int = 5
+    trials: int = 20
     jitter: float = 0.8
     local_moves: bool = True
     coordinate_moves: bool = True
     surrogate: Any = "rbf"
 
-    revision: ClassVar[int] = 2  # part of a stored run's key: raise it if a seed's run changes
+    revision: ClassVar[int] = 3  # part of a stored run's key: raise it if a seed's run changes
     most_variables: ClassVar[int] = 200
     training_size: ClassVar[int] = 500
     unused: ClassVar[tuple[str, ...]] = ()

@@ -25,8 +25,9 @@ from sjade.surrogates.rbf import tail_sizes
 
 # Evaluations for each variable:
 SCREENED = 500  # beyond it a model costs more than it is likely to save, and plain JADE goes on
-PATIENCE = 30  # without progress, before a restart
+PATIENCE = 25  # without progress, before a restart
 IDLE_STEPS = 10  # that find no new point, before a restart
+START_SPAN = 0.75  # of each range: a point near a corner is far from almost any optimum
 JADE_RULES = JADE().rules
 
 
@@ -34,6 +35,9 @@ class Move(IntEnum):
     POPULATION = 0
     LOCAL = 1
     COORDINATE = 2
+
+
+MEMORY_RATE = {Move.LOCAL: 0.15, Move.COORDINATE: 0.25}  # of each move's running success
 
 
 class Attempt:
@@ -61,7 +65,7 @@ class Attempt:
         return min(self.task.budget, SCREENED * self.dim) - self.account.nfev
 
     def run(self) -> Conversation:
-        start = moves.latin_hypercube(self.rng, self.population_size(), self.dim)
+        start = START_SPAN * moves.latin_hypercube(self.rng, self.population_size(), self.dim)
         yield from self.evaluate(self.task.snap(start[len(self.y) :]), Move.POPULATION)
         self.account.record()
         records, progressed_at, idle = np.full(2, np.inf), len(self.y), 0
@@ -79,8 +83,8 @@ class Attempt:
 
     def step(self) -> Conversation:
         has_model = np.count_nonzero(np.isfinite(self.y)) >= self.near_model.points_needed(self.dim)
-        local = (6 * self.success[Move.LOCAL] ** 2 + 0.2) * self.settings.local_moves
-        coordinate = (0.7 * self.success[Move.COORDINATE] + 0.06) * self.settings.coordinate_moves
+        local = (5 * self.success[Move.LOCAL] ** 2 + 0.27) * self.settings.local_moves
+        coordinate = (0.7 * self.success[Move.COORDINATE] + 0.09) * self.settings.coordinate_moves
         odds = np.cumsum([0.5, local * has_model, coordinate * has_model])
         move = Move(int(np.searchsorted(odds, self.rng.random() * odds[-1], side="right")))
         if move == Move.POPULATION:
@@ -89,13 +93,13 @@ class Attempt:
         best = int(np.nanargmin(self.y))
         values = yield from (self.refine if move == Move.LOCAL else self.jump)(best)
         improved = self.now["successes"] = is_better(np.fmin.reduce(values), self.y[best])
-        self.success[move] += 0.25 * (improved - self.success[move])
+        self.success[move] += MEMORY_RATE[move] * (improved - self.success[move])
         if move == Move.LOCAL:
-            self.reach = min(2, 1.7 * self.reach) if improved else max(0.003, 0.6 * self.reach)
+            self.reach = min(1, 2.1 * self.reach) if improved else max(0.0005, 0.6 * self.reach)
 
     def population_size(self) -> int:
         """Larger for a larger budget, and shrinking as that is spent."""
-        size = (1.4 + 0.6 * self.left / self.length) * np.sqrt(self.dim * self.length / 100)
+        size = (1.3 + 0.4 * self.left / self.length) * np.sqrt(self.dim * self.length / 100)
         return max(6, self.dim + 2, round(size))
 
     def population(self) -> Indices:
@@ -132,7 +136,7 @@ class Attempt:
     def refine(self, best: int) -> Asking[Floats]:
         """Try the minimum of a model of the best point's neighbourhood."""
         model, rows = self.near_model, np.flatnonzero(np.isfinite(self.y))
-        size = self.limited(max(12 * self.dim, 3 * tail_sizes(self.dim)[-1] // 2))
+        size = self.limited(max(9 * self.dim, 4 * tail_sizes(self.dim)[-1] // 3))
         y = self.targets(model, rows)
         view = moves.view_of(model, self.X[rows], y, self.X[best], self.metric, size)
         self.metric = moves.learned_metric(self.metric, view)

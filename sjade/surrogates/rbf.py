@@ -26,8 +26,9 @@ INTERPOLATING = (Kernel(True, 1e-10), Kernel(False, 1e-10))
 TRANSFORMS: dict[str, tuple[Any, Any]] = {
     "none": (lambda u: u, lambda v: v),
     "root": (np.sqrt, lambda v: v * np.abs(v)),
-    "log": (lambda u: np.log(u + 0.1), lambda v: np.exp(np.minimum(v, 50)) - 0.1),
+    "log": (lambda u: np.log(u + 0.03), lambda v: np.exp(np.minimum(v, 50)) - 0.03),
 }
+HEAD_START = 0.05  # in τ, for an interpolant's richest tail, whose curvature guides a search
 NEWTON_STEPS = 8
 DAMPINGS = np.append(1e-12, np.logspace(-4, 2.5, 14))[:, np.newaxis]
 
@@ -89,7 +90,7 @@ class RBF:
     choose_every: int = 8
     interpolates: bool = False
     scaled_inputs: ClassVar[bool] = True
-    revision: ClassVar[int] = 2
+    revision: ClassVar[int] = 3
 
     def __post_init__(self) -> None:
         self._fits, self.confidence = 0, 0.0
@@ -183,7 +184,9 @@ class RBF:
                 for name, predicted in zip(TRANSFORMS, left_out, strict=True):
                     tau = rank_agreement(predicted[better], u[better])
                     scores[kernel, tail, name] = tau if np.isfinite(tau) else -1.0
-        self._kernel, self._tail, self._transform = form = max(scores, key=scores.__getitem__)
+        head_start = HEAD_START * self.interpolates
+        form = max(scores, key=lambda form: scores[form] + head_start * (form[1] == tails[-1]))
+        self._kernel, self._tail, self._transform = form
         self.confidence = scores[form]
 
     def _heights(self, Z: Floats) -> Floats:
