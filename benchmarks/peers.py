@@ -97,6 +97,8 @@ def main() -> None:
     results = run(["jade-screen", "jade-knn", {"lq-CMA-ES": lq_cma_es}], runs=31)
     results += run({"DYCORS": dycors}, runs=11) + run(ABLATIONS, runs=11)
     print(repr(saving_table(results, "jade-screen")))
+    fewer = results.select(["jade-screen", "lq-CMA-ES"], runs=11)
+    print("The first 11 runs alone:", *saving_table(fewer, "jade-screen").iloc[0])
     with threadpool_limits(1):
         own_time()
     elsewhere()
