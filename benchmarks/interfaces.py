@@ -37,7 +37,6 @@ def live_panel() -> None:
     panel = LivePanel(
         15, models=("jade-knn", "jade-rf", "jade-xgboost", "jade-svr"), budget=100_000
     )
-    panel.incremental.value = False
     panel.still()  # as showing the panel does
 
     def first_curve() -> None:
