@@ -62,6 +62,11 @@ class Model:
             )
         earlier = 0 if task.earlier is None else len(task.earlier[1])
         capacity = min(settings.training_size, task.budget + earlier)
+        if capacity > (most := getattr(self.surrogate, "most_points", capacity)):
+            raise ValueError(
+                f"The model takes up to {most:,} points, but archive={settings.archive} keeps "
+                f"{capacity:,}. Lower archive."
+            )
         self.S = TrainingSet(capacity, task.dim, settings.keep)
         self.is_fitted = False
         loses_nothing = surrogates.updates_exactly(self.surrogate)
