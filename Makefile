@@ -9,7 +9,7 @@ lab: .venv/has-core
 
 # Compiling once beforehand spares each test process from doing it.
 test: .venv/has-test
-	$(BIN)/python -c "import sjade.workbook; sjade.workbook.compile_everything()"
+	$(BIN)/python -c "import sjade.cli.lab; sjade.cli.lab.compile_everything()"
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -rs $(OPTIONS)
 
 lint: .venv/has-test

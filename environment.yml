@@ -15,6 +15,5 @@ dependencies:
   - scikit-learn
   - scipy
   - voila
-  # pip adds the rest, XGBoost included: it would overwrite conda's copy of that anyway.
   - pip:
       - -e .

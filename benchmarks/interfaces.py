@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from nbclient import NotebookClient
 
 import sjade
-from sjade.shipped_files import NOTEBOOKS
+from sjade._support.paths import NOTEBOOKS
 from sjade.studies.protocol import cec2013_suite
 from sjade.studies.results import with_column
 from sjade.studies.store import Store

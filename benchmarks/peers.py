@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import sjade
 from sjade.analysis import saving_table
-from sjade.shipped_files import DATA
+from sjade._support.paths import DATA
 from sjade.studies.own_method import run_own_method
 from sjade.studies.protocol import cec2013_suite
 

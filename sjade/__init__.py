@@ -4,9 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from sjade.algorithm.presets import PRESETS
-from sjade.algorithm.screen_settings import Screen
-from sjade.algorithm.settings import JADE
-from sjade.problems import Problem, bbob, cec2013
+from sjade.algorithm.screen.settings import Screen
+from sjade.algorithm.settings import CMAES, JADE, PerVariable
+from sjade.problems import Problem, bbob, cec2013, cec2017, cec2022
 from sjade.running.minimize import minimize
 from sjade.running.optimizer import Optimizer
 from sjade.running.result import Result
@@ -15,8 +15,9 @@ from sjade.running.space import Integer, Log
 if TYPE_CHECKING:
     from sjade.analysis import wilcoxon_table
     from sjade.studies.cost import estimate_cost
+    from sjade.studies.designs import design, sweep
     from sjade.studies.loading import load_results
-    from sjade.studies.plan import Method, sweep
+    from sjade.studies.own_method import Method
     from sjade.studies.results import Results
     from sjade.studies.study import study
 
@@ -25,25 +26,31 @@ _HOMES = {
     "sjade.analysis": ["wilcoxon_table"],
     "sjade.studies.cost": ["estimate_cost"],
     "sjade.studies.loading": ["load_results"],
-    "sjade.studies.plan": ["Method", "sweep"],
+    "sjade.studies.designs": ["design", "sweep"],
+    "sjade.studies.own_method": ["Method"],
     "sjade.studies.results": ["Results"],
     "sjade.studies.study": ["study"],
 }
-_SUBPACKAGES = ["analysis", "plots", "reduction", "widgets"]
+_SUBPACKAGES = ["analysis", "course", "plots", "reduction", "widgets"]
 
 __all__ = [
+    "CMAES",
     "JADE",
     "PRESETS",
     "Integer",
     "Log",
     "Method",
     "Optimizer",
+    "PerVariable",
     "Problem",
     "Result",
     "Results",
     "Screen",
     "bbob",
     "cec2013",
+    "cec2017",
+    "cec2022",
+    "design",
     "estimate_cost",
     "load_results",
     "minimize",

@@ -14,13 +14,14 @@ from pathlib import Path
 import pandas as pd
 import pyarrow as pa
 
-from sjade.checks import one_of
+from sjade._support.checks import one_of
 
 MAX_BYTES = 100_000_000
 
 _SEPARATORS = "\t;|,"  # The comma is last, so it loses ties: it may be a decimal mark.
 _NO_VALUE = ["", "na", "n/a", "#n/a", "null"]
 _TOTALS = {"total", "totals", "sum", "grandtotal"}
+_CURRENCIES = "$€£¥₹"
 _OTHER_MARK = {".": ",", ",": "."}
 _DATE = r"(\d{4}([-/.]\d\d?){2}|(\d\d?[-/.]){2}\d{2,4}|\d\d?[- ][^\W\d]{3,9}[- ]\d{2,4})([ T].+)?"
 _MONTH_NAME_FIRST = r"[^\W\d]{3,9} \d\d?,? \d{4}( .+)?"
@@ -51,9 +52,10 @@ def read_table(
         _check_size(name, len(content))
     else:
         name, content = name or Path(source).name, read_limited(source)
+    text = unicodedata.normalize("NFC", decode(content, name, encoding))
+    text = re.sub("[\u00a0\u202f]", " ", text)  # no-break spaces
     try:
-        text = _decode(content, encoding)
-        separator = _find_separator(text)
+        separator = find_separator(text)
         table = _convert(_split_cells(text, separator), separator, decimal)
     except (ValueError, csv.Error) as problem:
         raise ValueError(f"Cannot read {name}: {problem}") from None
@@ -151,12 +153,15 @@ def plain_name(name: object) -> str:
     return re.sub(r"[\s_]", "", str(name)).casefold()
 
 
-def _decode(content: bytes, encoding: str) -> str:
+def decode(content: bytes, name: str, encoding: str = "utf-8-sig") -> str:
     try:
-        text = content.decode(encoding)
-    except UnicodeDecodeError:
-        raise ValueError(f'it is not {encoding} text. Save it as "CSV UTF-8".') from None
-    return re.sub("[\u00a0\u202f]", " ", unicodedata.normalize("NFC", text))  # no-break spaces
+        return content.decode(encoding)
+    except UnicodeError:
+        kind = encoding.removesuffix("-sig").upper()
+        raise ValueError(
+            f'Cannot read {name}: it is not {kind} text. Save it as "CSV UTF-8", or choose its '
+            "encoding: in read_table, encoding=."
+        ) from None
 
 
 def _rows(text: str, separator: str) -> Iterable[tuple[int, tuple[str, ...]]]:
@@ -168,7 +173,7 @@ def _rows(text: str, separator: str) -> Iterable[tuple[int, tuple[str, ...]]]:
             yield reader.line_num, cells
 
 
-def _find_separator(text: str) -> str:
+def find_separator(text: str) -> str:
     """The separator that splits the most of the first rows into the same number of cells."""
 
     def agreeing_rows(separator: str) -> int:
@@ -225,7 +230,9 @@ def _name_columns(cells: pd.DataFrame, header: tuple[str, ...]) -> pd.DataFrame:
 def _number_pattern(mark: str) -> str:
     grouped = f"[1-9][0-9]{{0,2}}(?:[{_OTHER_MARK[mark]} '][0-9]{{3}})+"
     digits = f"(?:(?:{grouped}|[0-9]+)(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:e[-+]?[0-9]+)?"
-    return f"[-+−]?(?:{digits}|inf|infinity|nan)"
+    # As a spreadsheet shows them: 45%, -$5, 5 € and, for an accountant's loss, ($5).
+    money = f"[{_CURRENCIES}] ?[-−]?{digits}|{digits} ?[{_CURRENCIES}]"
+    return rf"[-+−]?(?:{digits}(?: ?%)?|{money}|inf|infinity|nan)|\((?:{money})\)"
 
 
 def _is_number(cells: pd.Series, mark: str) -> pd.Series:
@@ -244,6 +251,10 @@ def _convert(cells: pd.DataFrame, separator: str, decimal: str | None) -> pd.Dat
         for name, column in values.items()
     }
     settled = {fitting[0] for fitting in marks.values() if len(fitting) == 1}
+    if not settled and any(
+        column.head().str.match(r"-?[$£]\d").any() for column in values.values()
+    ):
+        settled = {"."}  # wherever these signs come first, the decimal mark is a point
     table = {}
     for name, column in cells.items():
         if marks[name]:
@@ -268,12 +279,17 @@ def _choose_mark(cells: pd.Series, fitting: list[str], settled: set[str], separa
         raise ValueError(
             f"{unclear.iloc[0]!r} (line {unclear.index[0]}, column {cells.name!r}) may have a "
             "decimal mark or a thousands mark. Save it with commas between cells and no thousands "
-            "marks, or give read_table decimal='.' or decimal=','."
+            "marks, or choose the decimal mark: in read_table, decimal='.' or decimal=','."
         )
     return "."
 
 
 def _to_numbers(cells: pd.Series, mark: str) -> pd.Series:
+    if cells.str.contains(f"[%{_CURRENCIES}]").any():
+        if cells.str.extract(f"([{_CURRENCIES}])")[0].nunique() > 1:
+            raise ValueError(f"column {cells.name!r} mixes currencies. Convert it to one.")
+        bare = cells.str.replace(f"[%{_CURRENCIES})]", "", regex=True).str.replace("(", "-")
+        return _to_numbers(bare, mark) / cells.str.endswith("%").map({True: 100, False: 1})
     cells = cells.str.replace(f"[{_OTHER_MARK[mark]} ']", "", regex=True)
     cells = cells.str.replace(",", ".").str.replace("−", "-")
     kind = "int64" if len(cells) and cells.str.fullmatch("[-+]?[0-9]{1,18}").all() else "float64"

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from sjade.running import course
+from sjade.running import base
 
 settings.register_profile("quick", max_examples=25, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -13,7 +13,7 @@ settings.load_profile("quick")
 @pytest.fixture(autouse=True)
 def drawn_seeds(monkeypatch):
     """Runs with no seed still differ from each other, but no test passes or fails by luck."""
-    monkeypatch.setattr(course, "randbits", random.Random(0).getrandbits)
+    monkeypatch.setattr(base, "randbits", random.Random(0).getrandbits)
 
 
 class Recorder:

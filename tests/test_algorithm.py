@@ -1,6 +1,7 @@
 """The steps against the paper's formulas, written out again here in plain NumPy."""
 
 import copy
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -11,23 +12,28 @@ from sklearn.neighbors import KNeighborsRegressor
 
 import sjade
 from sjade import JADE
-from sjade.algorithm.jade import make_offspring, ranking, select_and_adapt
+from sjade.algorithm.jade import best_first, make_offspring, select_and_adapt, share_of
+from sjade.algorithm.ledger import Ledger
 from sjade.algorithm.model import TrainingSet
-from sjade.algorithm.search import Search, start
+from sjade.algorithm.search import Search
 from sjade.algorithm.task import Task
 from sjade.running.runs import CompiledRun
 from sjade.surrogates.agreement import rank_agreement
+
+
+def start(settings, rng, dim):
+    return settings.new_host(Task(dim, 1, 0, Ledger(dim)), rng, 0).state
 
 
 def generations(problem, settings, budget):
     """Each generation just before selection, with the batches that it evaluated."""
     seen, batches = [], []
 
-    def watch(search):
-        seen.append((copy.deepcopy(search.state), search.state.now.copy(), list(batches)))
+    def watch(search, host, *_):
+        seen.append((copy.deepcopy(host.state), search.now.copy(), list(batches)))
         batches.clear()
 
-    conversation = Search(settings, Task(problem.dim, budget, seed=1), watch).run()
+    conversation = Search(settings, Task(problem.dim, budget, 1, Ledger(problem.dim)), watch).run()
     first = next(conversation)
     points = conversation.send(problem(first))
     with pytest.raises(StopIteration):
@@ -43,7 +49,7 @@ def test_offspring_follow_equation_one_with_reflection(external):
     reflected = from_archive = 0
     for state, _, _ in seen:
         x, draws = state.parents.x, state.draws
-        pool = np.vstack([x, state.external[: state.external_size[0]]])
+        pool = np.vstack([x, state.memory.external[: state.memory.counts[0]]])
         mutant = x + draws.F[:, None] * (x[draws.pbest] - x + x[draws.r1] - pool[draws.r2])
         inside = np.where(
             mutant > 100, 200 - mutant, np.where(mutant < -100, -200 - mutant, mutant)
@@ -60,7 +66,7 @@ def test_offspring_follow_equation_one_with_reflection(external):
 def test_F_is_a_truncated_cauchy_and_CR_a_clipped_normal():
     settings, rng = JADE(population=5000, mu_F=0.3, mu_CR=0.6), np.random.default_rng(0)
     state = start(settings, rng, 2)
-    make_offspring(rng, settings.rules, state)
+    make_offspring(rng, settings.rules(2), state)
     F, cauchy = state.draws.F, stats.cauchy(0.3, 0.1)
     low, high = cauchy.cdf([0, 1])
     assert F.min() > 0 and F.max() == 1
@@ -82,7 +88,7 @@ def test_selection_and_adaptation_worked_by_hand():
     state.parents.x[:, 0], state.parents.q[:] = [0, 1, 2, 3], [5, 5, 5, np.nan]
     state.offspring.x[:, 0], state.offspring.q[:] = [10, 11, 12, 13], [4, 5, np.nan, np.inf]
     state.draws.F[:], state.draws.CR[:] = [0.2, 0.9, 0.9, 0.6], [0.1, 0.9, 0.9, 0.3]
-    select_and_adapt(settings.rules, state)
+    select_and_adapt(settings.rules(2), state)
     assert state.parents.x[:, 0].tolist() == [10, 1, 2, 13]  # a tie and a failure both lose
     assert state.now["mu_CR"] == pytest.approx(0.9 * 0.5 + 0.1 * 0.2)
     assert state.now["mu_F"] == pytest.approx(0.9 * 0.5 + 0.1 * (0.04 + 0.36) / 0.8)
@@ -146,6 +152,8 @@ def test_true_values_survive_only_with_keep_true_values(keep):
         (10, JADE()),
         (10, JADE(external_archive=True, population=7)),
         (10, JADE(surrogate="knn")),
+        (10, sjade.PRESETS["l-shade"]),
+        (5, replace(sjade.PRESETS["shade"], surrogate="knn", population=12)),
         (30, JADE(surrogate="knn")),  # k is above the first training set's size
         (2, JADE(surrogate="knn", archive=2, keep_true_values=True, n_init=5, n_batch=3)),
     ],
@@ -157,7 +165,7 @@ def test_the_compiled_and_the_python_loop_make_the_same_evaluations(
     problem = sjade.cec2013(15, dim)
     compiled, points = CompiledRun(problem, settings, budget, seed=3), []
     while not compiled.done:
-        points.append(compiled._search.advance()[0].copy())
+        points.append(compiled.advance().copy())
     f = recorder(problem)
     in_python = sjade.minimize(f, problem.bounds, method=settings, budget=budget, seed=3)
     np.testing.assert_array_equal(np.vstack(points), f.points)
@@ -177,7 +185,7 @@ values = st.lists(st.sampled_from([0.0, 1.0, 2.5, -3.0, np.inf, np.nan]), min_si
 
 @given(values)
 def test_ranking_is_stable_and_puts_failures_last(q):
-    assert ranking(np.array(q)).tolist() == np.argsort(q, kind="stable").tolist()
+    assert best_first(np.array(q)).tolist() == np.argsort(q, kind="stable").tolist()
 
 
 @given(values, st.integers(0, 99))
@@ -226,4 +234,4 @@ def test_impossible_settings_are_refused_by_name(bad):
 
 
 def test_the_pbest_pool_is_never_empty():
-    assert JADE(population=10, p=0.01).rules.n_best == 1
+    assert share_of(0.01, 10) == 1

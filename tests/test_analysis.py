@@ -1,4 +1,6 @@
 import io
+import re
+from contextlib import redirect_stdout
 
 import numpy as np
 import pandas as pd
@@ -10,6 +12,7 @@ from scipy import stats
 import sjade
 from sjade import analysis, plots
 from sjade.analysis.significance import holm, rank_sum, signed_rank
+from sjade.plots.axes import error_axis
 from sjade.plots.ranks import alike_groups
 from sjade.plots.style import METHOD_COLOURS
 
@@ -20,7 +23,7 @@ pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 def results_of(tmp_path):
     """From {method: errors by problem and run}, by way of a CSV file."""
 
-    def load(errors):
+    def load(errors, **more):
         rows = [
             (method, f"F{problem + 1}", 10, run, error, 1000)
             for method, by_problem in errors.items()
@@ -28,7 +31,9 @@ def results_of(tmp_path):
             for run, error in enumerate(runs)
         ]
         columns = ["method", "problem", "dim", "run", "error", "nfev"]
-        pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "results.csv", index=False)
+        pd.DataFrame(rows, columns=columns).assign(**more).to_csv(
+            tmp_path / "results.csv", index=False
+        )
         return sjade.load_results(tmp_path / "results.csv")
 
     return load
@@ -44,7 +49,7 @@ def small_study():
 @given(st.integers(2, 60), st.integers(0, 99))
 def test_p_values_equal_scipys_row_by_row(runs, seed):
     ours, theirs = np.random.default_rng(seed).normal(size=(2, 4, runs))
-    if runs > 13:
+    if runs > 13 or runs < 9:  # SciPy takes seconds in between
         ours[2:], theirs[2:] = ours[2:].round(), theirs[2:].round()
     for test, reference in ((rank_sum, stats.mannwhitneyu), (signed_rank, stats.wilcoxon)):
         expected = [reference(a, b).pvalue for a, b in zip(ours, theirs, strict=True)]
@@ -82,11 +87,9 @@ def test_the_table_says_when_runs_are_too_few(results_of, runs, options):
 def test_the_best_archive_size_has_the_most_wins_minus_losses(results_of):
     better, same, worse = np.arange(9), np.arange(9) + 20, np.arange(9) + 40
     results = results_of(
-        {
-            "jade": [same] * 3,
-            "jade-knn archive=5": [better, better, worse],
-            "jade-knn": [better, better, same],
-        }
+        {"jade": [same] * 3, "small": [better, better, worse], "jade-knn": [better, better, same]},
+        model="jade-knn",
+        archive=lambda rows: rows["method"].map({"small": 5, "jade-knn": 20}),
     )
     assert analysis.archive_table(results).loc["jade-knn"].tolist() == ["2/0/1", "2/1/0", "20µ"]
     pairs = analysis.pairwise_table(results)
@@ -150,7 +153,7 @@ def test_curves_from_a_file_give_the_ecdf_and_the_saving(tmp_path):
 )
 def test_results_files_as_people_save_them(tmp_path, text):
     (tmp_path / "de.csv").write_text(text, newline="", encoding="utf-8")
-    final = sjade.load_results(tmp_path / "de.csv", budget=500).final
+    final = sjade.load_results(tmp_path / "de.csv", budget=500).final.iloc[:, :6]
     assert final.to_numpy().tolist() == [["DE", "F7", 10, 1, 0.5, 500], ["DE", "F7", 10, 2, 0, 500]]
 
 
@@ -219,21 +222,114 @@ def test_boxes_show_the_quartiles_of_the_runs(small_study):
     assert drawn == pytest.approx(np.quantile(errors, [0, 0.25, 0.5, 0.75, 1]))
 
 
-def test_values_with_no_known_optimum_get_a_plain_axis_and_no_targets():
-    problem = sjade.Problem(lambda x: x[0] - 9, [(0, 1)])
-    results = sjade.study(["jade"], [problem], runs=2, budget=40, workers=1)
+def test_values_with_no_known_optimum_get_a_plain_axis_and_targets_of_their_own():
+    problem = sjade.Problem(lambda x: x @ x - 9, [(0, 1)] * 2)
+    results = sjade.study(["jade", "random"], [problem], runs=3, budget=400, workers=1)
     assert plots.plot_convergence(results).layout.yaxis.type is None
-    with pytest.raises(ValueError, match="known optimum"):
-        plots.plot_ecdf(results)
+    reached = {trace.name: trace.y for trace in plots.plot_ecdf(results).data}
+    assert reached["jade"][0] < 0.1 < reached["random"][-1] < reached["jade"][-1] <= 1
 
 
-def test_table_one_marks_disagreements_only_under_the_papers_protocol():
-    paper, models = sjade.load_results("paper"), sjade.load_results("models")
-    table = analysis.table_one(paper, models)
+def test_table_one_marks_disagreements_and_the_draws_that_fewer_runs_may_explain():
+    paper = sjade.load_results("models")
+    table = analysis.table_one(paper)
     assert table.filter(like="paper").iloc[-1].tolist() == ["14/10/4", "9/11/8", "10/9/9", "0/3/25"]
-    differs = table["kNN"].str[0] != table["kNN, paper"]
-    assert table["kNN"].str.endswith("≠")[:28].equals(differs[:28])
-    assert "≠" not in table.drop(columns="kNN").to_string()
-    assert "not the paper's protocol" in table.caption
+    for model in ("kNN", "Forest", "XGBoost", "SVR"):
+        ours, printed = table[model][:28], table[f"{model}, paper"][:28]
+        assert (ours.str.len() > 1).equals(ours.str[0] != printed)
+    assert "?" not in table["kNN"].to_string() and "kNN: 51 runs, 100,000" in table.caption
+    fewer = analysis.table_one(paper.select(runs=7))["kNN"]
+    assert "* ?" in fewer.tolist() and "* ≠" not in fewer.tolist()
     for other in ({"budget": 1000}, {"alpha": 0.01}, {"test": "signed-rank"}):
-        assert "≠" not in analysis.table_one(paper, models, **other).to_string()
+        assert "≠" not in analysis.table_one(paper, **other).to_string()
+
+
+def test_round_off_and_a_files_digits_are_no_difference(tmp_path):
+    ours = sjade.load_results("paper").select("jade")
+    for spelling, words in (("%.6e", "7 digits"), ("%.5f", "5 decimals"), ("%.17g", "1e-8 tie")):
+        saved = ours.final.assign(method="copy", error=ours.final["error"].map(spelling.__mod__))
+        saved.to_csv(tmp_path / "copy.csv")
+        both = ours + sjade.load_results(tmp_path / "copy.csv")
+        for test in ("rank-sum", "signed-rank"):
+            assert analysis.compare(both, test=test)["p"].min() > 0.99
+        assert words in sjade.wilcoxon_table(both).caption
+        assert (analysis.journal_table(both).loc["mean rank"].astype(float) - 1.5).abs().max() < 0.1
+
+
+def test_a_negative_rounding_error_ties_with_zero(results_of):
+    results = results_of({"jade": [[0.0] * 9, [5.0] * 9], "new": [[-1e-14] * 9, [5 - 3e-9] * 9]})
+    assert analysis.compare(results)["p"].tolist() == [1, 1]
+
+
+def test_tied_gains_get_scipys_exact_signed_rank_test():
+    gains = np.array([[1.0] * 7 + [-1]])
+    assert signed_rank(0 * gains, gains).p[0] == pytest.approx(0.0703125)
+
+
+def test_the_journal_table_worked_by_hand(results_of):
+    low, high = np.arange(1.0, 10), np.arange(101.0, 110)
+    table = analysis.journal_table(results_of({"jade": [high, low, low], "new": [low, high, low]}))
+    assert table["new"].tolist() == [
+        "5.00e+00 (2.74e+00) +",
+        "1.05e+02 (2.74e+00) −",
+        "5.00e+00 (2.74e+00) ≈",
+        "1/1/1",
+        "1.50",
+    ]
+    assert sorted(table.bold) == [(0, 1), (1, 0), (2, 0), (2, 1)]
+    assert r"\textbf{5.00e+00 (2.74e+00) +}" in table.to_latex() and "**5.00" in table.to_markdown()
+    assert "F1" not in table.to_latex(index=False)
+
+
+def test_a_table_prints_to_a_windows_console(small_study):
+    with redirect_stdout(io.TextIOWrapper(raw := io.BytesIO(), "cp1252")) as stream:
+        print(analysis.journal_table(small_study), flush=True)
+        assert stream and b"alpha = 0.05" in raw.getvalue()
+
+
+def test_archive_sizes_and_titles_come_from_data_and_not_from_names():
+    def own(f, bounds, budget, seed):
+        f(bounds[:, 0])
+
+    knn = {
+        "small": sjade.JADE(surrogate="knn", archive=2),
+        "archive=7": sjade.JADE(surrogate="knn", archive=50),
+    }
+    problem = sjade.Problem(sum, [(0, 1)] * 2, name="F2")
+    results = sjade.study(["jade", knn, own], [problem], runs=2, budget=60, workers=1)
+    assert list(analysis.archive_table(results).loc[["jade-knn"]]) == ["2µ", "50µ", "best size"]
+    assert results.settings["archive"].fillna(0).tolist() == [0, 2, 50, 0]
+    layout = plots.plot_boxes(results).layout
+    assert layout.annotations[0].text == "F2"
+    assert [text for text in layout.xaxis.ticktext if text[0].isdigit()] == ["2", "50"]
+
+
+def test_one_solved_run_does_not_flatten_the_boxes(results_of):
+    figure = plots.plot_boxes(results_of({"a": [[0, *range(3, 12)]], "b": [range(5, 15)]}))
+    assert 10 ** figure.layout.yaxis.range[0] > 1
+    assert list(figure.data[-1].marker.symbol) == ["triangle-down"]
+
+
+@given(st.floats(-8, 40), st.floats(0, 30))
+def test_an_error_axis_has_distinct_ticks_in_one_notation(low, span):
+    labels = error_axis(10.0 ** np.array([low, low + span]))["ticktext"]
+    assert 1 <= len(set(labels)) == len(labels) <= 8
+    assert len({"sup" in label for label in labels}) == 1
+
+
+@pytest.mark.parametrize(("width", "inches"), [("column", 3.5), ("page", 7)])
+def test_figures_for_print_have_their_width_and_read_in_greyscale(width, inches):
+    results = sjade.load_results("paper").select(problems=["F12", "F15"], runs=3)
+    for plot in (
+        plots.plot_boxes,
+        plots.plot_ecdf,
+        plots.plot_critical_difference,
+        plots.plot_convergence,
+    ):
+        figure = plot(results, width=width)
+        assert figure.layout.width == 96 * inches
+        layout = figure.layout.to_plotly_json() | {"template": None}
+        sizes = re.findall(r"font': \{'size': ([\d.]+)", str(layout))
+        assert all(8 <= 0.75 * float(size) <= 9 for size in [*sizes, figure.layout.font.size])
+    looks = {(trace.line.dash, trace.marker.symbol) for trace in figure.data if trace.name}
+    assert len(looks) == len(results.methods) >= 7

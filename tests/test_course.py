@@ -7,14 +7,14 @@ from scipy.stats import gmean, mannwhitneyu
 
 import sjade
 from sjade import course
+from sjade._support.paths import NOTEBOOKS
 from sjade.analysis import savings
-from sjade.analysis.experiments import outcomes, scores
 from sjade.course import installation
 from sjade.course.exercises import JUDGES
+from sjade.course.experiments import EXPERIMENTS, lesson_protocols
+from sjade.course.outcomes import outcomes, scores
 from sjade.course.route import lessons
-from sjade.shipped_files import NOTEBOOKS
-from sjade.studies.course_protocols import EXPERIMENTS, protocols
-from sjade.surrogates import SVR, Random
+from sjade.surrogates import KNN, SVR, Perfect, Random
 
 SOLUTION = re.compile(r"<details>.*?```python\n(.*?)```", re.DOTALL)
 SOLUTIONS = {
@@ -49,6 +49,36 @@ def test_the_printed_solution_passes_and_a_near_miss_does_not(exercise):
     assert wrong.status == "Not yet." and "raised" not in wrong.reason
 
 
+@pytest.mark.parametrize(
+    ("exercise", "slip"),
+    [
+        ("2.1", lambda x, pbest, r1, r2, F: x + F * (pbest - x) + (r1 - r2)),
+        ("2.1", lambda x, pbest, r1, r2, F: x + F * (pbest - x + r2 - r1)),
+        ("2.2", lambda mu_F, F: 0.1 * mu_F + 0.9 * sum(F**2) / sum(F)),
+        ("2.3", 10),
+        ("3.1", lambda X, y, x, k: y[np.linalg.norm(X - x, axis=1).argmin()]),
+        ("3.2", [10.0, 10.1, 10.2, 10.3]),
+        ("3.3", "knn"),
+        ("4.1", lambda order, previous: order[1:4] == previous[1:4]),
+        ("4.1", lambda order, previous: order[:3] == previous[:3]),
+        ("4.1", lambda order, previous: order[:5] == previous[:5]),
+        ("4.1", lambda order, previous: order == previous),
+        ("4.2", 18),
+        ("5.1", sjade.JADE(surrogate=Perfect())),
+        ("5.2", Perfect()),
+        ("5.2", "rbf"),
+        ("6.1", SVR(standardize_inputs=True)),
+        ("6.2", sjade.JADE(surrogate="knn", keep_true_values=True)),
+    ],
+)
+def test_the_usual_slips_are_caught(exercise, slip):
+    assert course.check(exercise, slip).status == "Not yet."
+
+
+def test_knn_may_be_given_as_an_object():
+    assert course.check("5.1", sjade.JADE(surrogate=KNN(), n_init=4, adapt_n_init=False, p=0.05))
+
+
 def test_an_unfinished_or_broken_answer_gets_a_verdict_and_stays_text():
     def broken(*_):
         raise ValueError("<script>")
@@ -76,7 +106,7 @@ def test_every_shipped_notebook_states_its_question_and_its_time():
 
 
 def test_the_installation_check_names_what_fails(monkeypatch):
-    monkeypatch.setattr(installation, "protocols", lambda: ["absent"])
+    monkeypatch.setattr(installation, "lesson_protocols", lambda: ["absent"])
     monkeypatch.setattr(installation, "MODELS", {"knn": "kNN"})
     table = course.check_installation()
     assert table["check"].tolist()[:2] == ["works", "works"]
@@ -108,9 +138,9 @@ def test_the_counts_in_the_lessons_text_are_those_of_the_shipped_runs(experiment
     assert scores(outcomes(results), results)["wins/draws/losses"].to_dict() == told
 
 
-@pytest.mark.parametrize("name", protocols())
+@pytest.mark.parametrize("name", lesson_protocols())
 def test_every_variants_shipped_runs_are_complete_and_can_be_made_again(name):
-    protocol, stored = protocols()[name], sjade.load_results(name)
+    protocol, stored = lesson_protocols()[name], sjade.load_results(name)
     assert len(stored.runs) == len(protocol.methods) * len(protocol.problems) * protocol.runs
     again = sjade.study(protocol.methods, protocol.problems[0], runs=1, budget=200, workers=1)
     # Only the last generation can tell that the budget is smaller.
@@ -135,7 +165,8 @@ def test_next_round_leads_through_the_selection_into_the_next_generation():
     for button in (panel.first, panel.next, panel.next, panel.next):
         button.click()
         told.append((panel.generation.value, re.search(r">([^.]+)", panel.text.value)[1]))
-    assert told == [(1, "Round 0"), (1, "Round 1"), (1, "Selection"), (2, "Round 0")]
+    assert told[0] == (1, "Round 0") and told[1][1].startswith("The loop has ended after round 0")
+    assert told[2:] == [(1, "Selection"), (2, "Round 0")]
 
 
 def test_a_models_setting_changes_only_its_own_map():

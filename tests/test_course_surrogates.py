@@ -11,7 +11,7 @@ from sklearn.svm import SVR
 from sklearn.tree import ExtraTreeRegressor
 
 import sjade
-from sjade.running.recording import record
+from sjade.course.recording import record
 from sjade.surrogates import Bowl, MendedSVR, Perfect, PerIndividual, Random, Vote
 
 seeded = settings(max_examples=15, deadline=None, derandomize=True)

@@ -51,13 +51,13 @@ def moody(x):
 @given(st.lists(st.integers(0, 50), max_size=3), st.sampled_from(["jade", "jade-knn", None]))
 def test_resuming_equals_never_stopping(tmp_path_factory, stops, method):
     folder = tmp_path_factory.mktemp("journals")
-    options = {"method": method, "budget": 110, "retries": 1}
+    options = {"method": method, "budget": 110, "retries": 1, "version": 1}
     straight = sjade.minimize(moody, BOX, seed=4, journal=folder / "straight.csv", **options)
     sjade.minimize(stopping_after(0), BOX, seed=4, journal=folder / "run.csv", **options)
     for calls in stops:
         sjade.minimize(stopping_after(calls, moody), BOX, journal=folder / "run.csv", **options)
     resumed = sjade.minimize(moody, BOX, journal=folder / "run.csv", **options)
-    assert (folder / "run.csv").read_text() == (folder / "straight.csv").read_text()
+    assert rows_of(folder / "run.csv").equals(rows_of(folder / "straight.csv"))
     assert resumed.history.equals(straight.history) and resumed.nfev == 110
 
 
@@ -72,7 +72,7 @@ sjade.minimize(f, [(-5, 5)] * 2, budget=400, seed=0, journal="run.csv")
     resumed, straight = recorder(), recorder()
     sjade.minimize(resumed, BOX, budget=400, journal=tmp_path / "run.csv")
     sjade.minimize(straight, BOX, budget=400, seed=0)
-    np.testing.assert_array_equal(resumed.points, straight.points[150:])
+    np.testing.assert_array_equal(resumed.points[1:], straight.points[150:])  # after one check
     np.testing.assert_array_equal(rows_of(tmp_path / "run.csv")[["x0", "x1"]], straight.points)
 
 
@@ -85,7 +85,7 @@ def test_a_line_cut_short_is_dropped_with_a_notice(tmp_path, recorder, lost):
     f = recorder()
     with pytest.warns(UserWarning, match="cut short"):
         sjade.minimize(f, BOX, budget=50, journal=journal)
-    assert len(f.points) == 1 and journal.read_bytes() == whole
+    assert len(f.points) == 2 and journal.read_bytes().splitlines()[1:] == whole.splitlines()[1:]
 
 
 def test_a_failure_on_a_last_line_with_no_line_end_is_kept(tmp_path):
@@ -113,7 +113,7 @@ def test_what_cannot_be_replayed_becomes_a_warm_start_that_can(tmp_path, recorde
         sjade.minimize(stopping_after(15), BOX, budget=100, seed=1, journal=journal)
     f = recorder()
     result = sjade.minimize(f, BOX, budget=100, journal=journal)
-    assert (len(f.points), result.nfev, result.history["nfev"].iloc[-1]) == (25, 100, 100)
+    assert (len(f.points), result.nfev, result.history["nfev"].iloc[-1]) == (1 + 26, 100, 100)
     assert result.fun <= first.fun and rows_of(journal)[:60].equals(kept)
 
 
@@ -229,7 +229,7 @@ def test_a_hang_is_killed_with_its_program_and_a_crash_is_survived(tmp_path):
 
 def test_the_time_limit_ends_a_run_between_evaluations():
     result = sjade.minimize(lambda x: time.sleep(0.05) or 1.0, BOX, budget=10_000, time_limit=0.2)
-    assert result.nfev <= 5 and "time limit" in result.message
+    assert 1 <= result.nfev <= 5 and "time limit" in result.message
 
 
 def test_any_workers_give_the_same_run():
@@ -263,11 +263,15 @@ def test_a_warm_start_as_spreadsheets_save_it(tmp_path, text):
     assert (result.nfev, result.best_at(0)) == (50, 0.25)
 
 
-def test_a_warm_start_helps_and_a_journal_is_one(tmp_path, recorder):
-    first = sjade.minimize(sphere, BOX, budget=100, seed=0, journal=tmp_path / "run.csv")
-    f = recorder()
-    sjade.minimize(f, BOX, budget=20, seed=1, warm_start=tmp_path / "run.csv")
-    assert np.median(list(map(sphere, f.points))) < 3 and first.fun < 1
+@pytest.mark.parametrize("method", [None, "jade", "jade-knn"])
+def test_a_warm_start_helps_and_a_journal_is_one(tmp_path, recorder, method):
+    sjade.minimize(sphere, BOX, method="jade", budget=300, seed=0, journal=tmp_path / "run.csv")
+    cold, warm = recorder(), recorder()
+    sjade.minimize(cold, BOX, method=method, budget=6, seed=1)
+    sjade.minimize(warm, BOX, method=method, budget=6, seed=1, warm_start=tmp_path / "run.csv")
+    assert (
+        np.median(list(map(sphere, warm.points))) < np.median(list(map(sphere, cold.points))) / 10
+    )
 
 
 def test_a_warm_start_names_what_is_wrong_with_it():
@@ -301,5 +305,5 @@ def test_a_journal_of_the_first_release_keeps_every_row(tmp_path, recorder):
     journal, f = shutil.copy(released, tmp_path), recorder(sphere)
     with pytest.warns(UserWarning, match="All its 20 evaluations are kept"):
         result = sjade.minimize(f, BOX, budget=40, journal=journal)
-    assert (len(f.points), result.nfev) == (20, 40)
+    assert (len(f.points), result.nfev) == (1 + 20, 40)
     assert rows_of(journal)[:20].equals(rows_of(released))

@@ -6,14 +6,16 @@ from pathlib import Path
 import sjade
 
 LAYERS = [
-    "arrays checks files jit shipped_files tables text",
+    "_support tables",
     "problems surrogates reduction",
     "algorithm",
     "running",
     "studies",
     "analysis",
     "plots",
-    "widgets course cli study_command workbook __init__ __main__",
+    "widgets",
+    "course",
+    "cli __main__ __init__",
 ]
 LEVELS = {name: level for level, names in enumerate(LAYERS) for name in names.split()}
 PACKAGE = Path(sjade.__file__).parent

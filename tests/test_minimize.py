@@ -12,9 +12,12 @@ import sjade
 
 BOX = [(-5, 5)] * 3
 METHODS = [
-    *(name for name in sjade.PRESETS if name not in ("jade-rf", "jade-xgboost")),
+    *(name for name in sjade.PRESETS if "shade" not in name),
+    sjade.JADE(adaptation="shade", final_population=4, external_archive=True, repair="midway"),
     sjade.JADE(surrogate="rf", refit="incremental"),
     sjade.JADE(surrogate="xgboost", refit="incremental"),
+    sjade.JADE(surrogate="knn", control="generations"),
+    sjade.CMAES(surrogate="rf", control="preselection", infill="ei"),
 ]
 every_method = pytest.mark.parametrize("method", METHODS)
 pytestmark = pytest.mark.filterwarnings("error")
@@ -271,7 +274,7 @@ print(len(compiling.buffer))
 
 
 def test_editing_a_compiled_helper_renews_its_cached_callers(tmp_path):
-    header = "from sjade.jit import compiled\n"
+    header = "from sjade._support.jit import compiled\n"
     (tmp_path / "caller.py").write_text(
         f"{header}from helper import g\n@compiled\ndef f(): return g()\nprint(f())"
     )

@@ -1,3 +1,4 @@
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -7,12 +8,12 @@ from sklearn.metrics import root_mean_squared_error
 from sklearn.neighbors import KNeighborsRegressor
 
 import sjade
-from sjade.analysis.decisions import forecast, verdicts
-from sjade.analysis.narration import tell_round, tell_stage
-from sjade.plots.rounds import plot_rounds
-from sjade.plots.steps import plot_step
-from sjade.running.recording import record
-from sjade.surrogates import Perfect
+from sjade.course.decisions import forecast, verdicts
+from sjade.course.figures.rounds import plot_rounds
+from sjade.course.figures.steps import plot_step
+from sjade.course.narration import tell_round, tell_stage
+from sjade.course.recording import record
+from sjade.surrogates import Perfect, Random
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +26,9 @@ def plain():
     return record(sjade.cec2013(11, dim=2), budget=400, seed=0)
 
 
-@pytest.mark.parametrize("method", ["jade", "jade-knn", sjade.JADE(external_archive=True)])
+@pytest.mark.parametrize(
+    "method", ["jade", "jade-knn", "l-shade", sjade.JADE(surrogate="knn", control="preselection")]
+)
 def test_a_recording_is_the_run_that_minimize_makes(method):
     problem = sjade.cec2013(12, dim=5)
     recording = record(problem, method, budget=700, seed=4)
@@ -77,9 +80,38 @@ def test_the_rounds_are_drawn_and_told_as_they_happened(assisted):
     assert sorted(drawn, key=drawn.get) == step.rounds[0].evaluated.tolist()
     lost = [str(i) for i in np.flatnonzero(step.lost_unseen)]
     assert list(traces["better, but lost unseen"].text) == lost
-    assert f"lost unseen: {', '.join(lost)}." in tell_round(assisted, number, len(step.rounds))
+    assert f"lost unseen: offspring {', '.join(lost)}." in tell_round(
+        assisted, number, len(step.rounds)
+    )
     assert "the loop stops" in tell_round(assisted, number, len(step.rounds) - 1)
-    assert "every offspring is evaluated" in tell_round(assisted, 1, 1)
+    assert "which is not a round" in tell_round(assisted, 1, 1)
+
+
+def test_the_account_of_a_generation_agrees_with_the_rule_for_n_init():
+    run = record(sjade.cec2013(1), sjade.JADE(surrogate=Random()), budget=300)
+    told = [tell_round(run, 7, number) for number in range(len(run[7].rounds) + 1)]
+    assert "The last round was 2, and n_init stays at 16" in told[-1]
+    assert not any(line.startswith("Round 3") for line in told)
+    fates = verdicts({"random": run}).loc["random"]
+    assert fates["better, evaluated, but rejected"] > 10
+
+
+def test_the_two_errors_of_a_selection_never_read_alike():
+    run = record(sjade.cec2013(2, dim=2), budget=1200)
+    for number, step in enumerate(run, 1):
+        for i in np.flatnonzero(step.offspring.q != step.parents.q):
+            told = re.findall(
+                r"(?:error is|parent's) (\S+?),? ", tell_stage(run, number, i, "selection")
+            )
+            assert told[0] != told[1]
+
+
+def test_cma_es_can_be_recorded_under_a_control():
+    problem, method = sjade.cec2013(1, dim=5), sjade.CMAES(surrogate="knn")
+    run = record(problem, method, budget=300)
+    assert run.y.min() == sjade.minimize(problem, method=method, budget=300, seed=0).fun
+    assert all(step.replaced.sum() == 4 for step in run) and plot_rounds(run, 9).data
+    assert verdicts({"cma": run}).loc["cma", "evaluated"] < 100
 
 
 def test_the_two_arrows_lead_from_the_parent_to_the_mutant(plain):

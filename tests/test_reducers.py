@@ -188,3 +188,18 @@ def test_a_long_tail_does_not_hide_the_other_rows():
     x = np.geomspace(1, 1e12, 200)[:, None]
     prototypes, _ = PrototypeReducer(random_state=0).fit_resample(x, np.log(x[:, 0]))
     assert np.diff(np.log10(np.sort(prototypes[:, 0]))).max() < 0.4  # evenly spread: 0.24
+
+
+@pytest.mark.parametrize("reducer", [RandomReducer, StratifiedReducer])
+def test_kept_rows_are_the_users_own_whatever_they_hold(reducer):
+    X = pd.DataFrame({"id": 2**60 + np.arange(20), "note": list("abcde") * 4})
+    fitted = reducer(keep=0.5, random_state=0)
+    kept, _ = fitted.fit_resample(X, pd.Series(["yes", "no"] * 10))
+    assert kept.equals(X.iloc[fitted.sample_indices_].reset_index(drop=True))
+    ids, _ = fitted.fit_resample(X[["id"]].to_numpy(), np.arange(20))
+    assert set(ids.ravel()) < set(X["id"])
+
+
+def test_prototypes_refuse_two_classes():
+    with pytest.raises(ValueError, match="for regression"):
+        PrototypeReducer().fit_resample(np.arange(40.0).reshape(20, 2), np.arange(20) % 2)

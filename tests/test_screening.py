@@ -18,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
     monkeypatch, kernel, terms, degree, smoothing
 ):
-    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Kernel(kernel == "cubic", smoothing)])
+    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Basis(kernel == "cubic", smoothing)])
     monkeypatch.setattr(rbf, "tail_sizes", lambda dim: [terms])
     monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
     X, queries = np.random.default_rng(0).uniform(-100, 100, (2, 60, 3))
@@ -38,7 +38,7 @@ def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
 
 @pytest.mark.parametrize("is_cubic", [True, False])
 def test_the_rbfs_curvature_is_that_of_its_predictions(monkeypatch, is_cubic):
-    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Kernel(is_cubic, 0.01)])
+    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Basis(is_cubic, 0.01)])
     monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
     X = np.random.default_rng(0).uniform(-1, 1, (50, 3))
     y = np.exp(X).prod(axis=1) + (X**4).sum(axis=1)

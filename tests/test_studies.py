@@ -17,8 +17,8 @@ from scipy.optimize import differential_evolution
 from sklearn.svm import SVR
 
 import sjade
+from sjade.running.identity import identity
 from sjade.studies.checkpoints import checkpoints
-from sjade.studies.identity import identity
 from sjade.studies.store import Store
 
 PROBLEMS = [sjade.cec2013(1, 2), sjade.cec2013(15, 2)]
@@ -35,7 +35,7 @@ def runs_made(*arguments, **options):
 
 def test_each_run_is_minimize_with_the_recorded_seed():
     results = study(["jade", "jade-knn"], PROBLEMS, runs=2, budget=300)
-    assert list(results.final) == ["method", "problem", "dim", "run", "error", "nfev"]
+    assert list(results.final)[:6] == ["method", "problem", "dim", "run", "error", "nfev"]
     for run, curve in zip(results.runs.itertuples(), results.errors, strict=True):
         problem = sjade.cec2013(int(run.problem[1:]), 2)
         alone = sjade.minimize(problem, method=run.method, budget=300, seed=run.seed)
@@ -66,7 +66,7 @@ def test_more_runs_or_methods_cost_only_the_difference(tmp_path):
     assert sjade.load_results(tmp_path).final.groupby("method").size().tolist() == [6] * 4
 
 
-def test_a_function_is_known_by_its_source_and_what_it_reads():
+def test_a_function_is_known_by_its_code_and_what_it_reads():
     def shifted(shift):
         return lambda x: x[0] - shift
 
@@ -88,10 +88,10 @@ def test_a_function_is_known_by_its_source_and_what_it_reads():
         )
         == 4
     )
-    before = identity(logged)
+    before, vouched = identity(logged), identity(logged, vouched=True)
     logged(1)
-    assert identity(logged) == before
-    settings["scale"] = 2
+    assert identity(logged, vouched=True) == vouched and identity(logged) != before
+    before, settings["scale"] = identity(logged), 2
     assert identity(logged) != before
     assert identity(SVR(C=2)) == identity(SVR(C=2)) != identity(SVR(C=3))
 
@@ -241,7 +241,7 @@ def test_a_damaged_file_is_named_and_recomputed(tmp_path, damage):
 
 def test_a_newer_format_is_refused_and_left_alone(tmp_path):
     study(["jade"], PROBLEMS, runs=1, budget=20, store=tmp_path)
-    newer = Store(tmp_path).read().replace_schema_metadata({"sjade_format": "2"})
+    newer = Store(tmp_path).read().replace_schema_metadata({"sjade_format": "3"})
     pq.write_table(newer, tmp_path / "runs-newer.parquet")
     with pytest.raises(ValueError, match="newer sjade"):
         study(["jade"], PROBLEMS, runs=2, budget=20, store=tmp_path)

@@ -9,7 +9,7 @@ from sklearn import ensemble, neighbors, pipeline, preprocessing, svm
 from xgboost import XGBRegressor
 
 import sjade
-from sjade.surrogates import KNN, SVR, Boosting, Forest
+from sjade.surrogates import KNN, SVR, Boosting, Forest, GaussianProcess
 
 
 @given(st.integers(1, 33), st.integers(1, 70), st.integers(0, 700), st.integers(0, 99))
@@ -42,18 +42,24 @@ def test_knn_with_repeated_points_and_equal_distances():
     assert model.predict([[0.0], [2.0], [1.0], [8.0]]) == pytest.approx([2, 5, 3, 9])
 
 
-@pytest.mark.parametrize(
-    ("ours", "theirs"),
-    [
-        (Forest(random_state=3), ensemble.RandomForestRegressor(random_state=3)),
-        (Boosting(), XGBRegressor(n_jobs=1)),
-        (SVR(), svm.SVR()),
-    ],
-)
-def test_library_models_equal_the_libraries_defaults(ours, theirs):
+@pytest.mark.parametrize("spread", [1e4, 1, 1e-3])  # the last fits inside the tube
+@pytest.mark.parametrize("options", [{}, {"C": 30}, {"kernel": "poly"}])
+def test_svr_equals_scikit_learns(spread, options):
     X, queries = np.random.default_rng(0).uniform(-100, 100, (2, 80, 4))
-    y = (X**2).sum(axis=1)
-    np.testing.assert_allclose(ours.fit(X, y).predict(queries), theirs.fit(X, y).predict(queries))
+    y = spread * np.sin(X / 40).sum(axis=1)
+    expected = svm.SVR(**options).fit(X, y).predict(queries)
+    np.testing.assert_allclose(SVR(**options).fit(X, y).predict(queries), expected, atol=1e-9)
+
+
+def test_the_gaussian_process_finds_the_variable_that_matters_and_knows_where_it_is_unsure():
+    X, queries = np.random.default_rng(0).uniform(-100, 0, (2, 40, 3))
+    model = GaussianProcess().fit(X, np.sin(X[:, 0] / 20))
+    mean, std = model.predict(np.vstack([queries, [90, -50, -50]]), return_std=True)
+    np.testing.assert_allclose(mean[:-1], np.sin(queries[:, 0] / 20), atol=0.05)
+    scales = model.kernel_.k1.k2.length_scale
+    assert std[-1] > 20 * std[:-1].max() and scales[0] < scales[1:].min() / 10
+    kernel = model.kernel_
+    assert model.fit(X[1:], X[1:, 1]).kernel_ is kernel  # it is not tuned at every fit
 
 
 @pytest.mark.parametrize("model", [Forest(random_state=0), Boosting()])

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import sjade
-from sjade.analysis.reduction import archive_table
+from sjade.analysis.reduction import thinning_table
 from sjade.reduction import MergeReducer, PrototypeReducer, RandomReducer
 from sjade.studies.photovoltaic import RESULTS
 from sjade.surrogates import Forest
@@ -45,4 +45,4 @@ if __name__ == "__main__":
         sjade.minimize(sjade.cec2013(1, dim=DIM), method=sjade.JADE(surrogate=surrogate), budget=60)
     results = pd.DataFrame(runs())
     results.to_csv(RESULTS / "archive.csv", index=False)
-    print(archive_table(results).round(1))
+    print(thinning_table(results).round(1))

@@ -11,7 +11,7 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
-from sjade.shipped_files import NOTEBOOKS
+from sjade._support.paths import NOTEBOOKS
 
 # One browser for all of a notebook's figures, each at the height that it asks for.
 PREPARE_KERNEL = """

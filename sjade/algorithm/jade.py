@@ -1,36 +1,51 @@
 """The steps of JADE: Algorithm 1 of Krawczyk and Arabas (2023), after Zhang and Sanderson (2009).
 
 Read `make_offspring` and `select_and_adapt` first: a generation is the one, then values for the
-offspring, then the other. `search.py` has the loop around them.
+offspring, then the other. `search.py` has the loop around them. The success history and the
+shrinking population are those of L-SHADE (Tanabe and Fukunaga, 2014).
 
 The paper's prose picks p-best by true values where available, its listing by the working value q.
 We follow the listing; the setting `keep_true_values` gives the other reading.
 """
 
 from math import pi, tan
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
 
-from sjade.algorithm.state import EDGE, Draws, Individuals, Rules, State
-from sjade.arrays import Floats, Indices
-from sjade.jit import compiled, kernel
+from sjade._support.arrays import Floats, Indices
+from sjade._support.jit import compiled, kernel
+from sjade.algorithm.ledger import is_better
+from sjade.algorithm.state import (
+    EDGE,
+    OWN_ADAPTATION,
+    RUNNING_MEANS,
+    SUCCESS_HISTORY,
+    Draws,
+    Individuals,
+    Rules,
+    State,
+)
+
+ALWAYS_ZERO = -1.0  # SHADE's "terminal value" in the history of CR
+LARGEST_GAIN = 1e300 / 10_000  # stands for the gain over a failed or infinite value
 
 
 def random_points(rng: Generator, count: int, dim: int) -> Floats:
     return rng.uniform(-EDGE, EDGE, (count, dim))
 
 
-@kernel
-def is_better(value: float, rival: float) -> bool:
-    """Lower is better, and anything beats a failed evaluation."""
-    return (value < rival) | (np.isnan(rival) & ~np.isnan(value))
-
-
 @compiled
-def ranking(q: Floats) -> Indices:
+def best_first(q: Floats) -> Indices:
     """Indices from best to worst. Ties keep their order, and failures come last."""
     return np.argsort(q, kind="mergesort")
+
+
+@kernel
+def share_of(share: float, population: int) -> int:
+    """p·µ, rounded, and at least 1."""
+    return max(1, int(share * population + 0.5))
 
 
 @kernel
@@ -49,6 +64,8 @@ def draw_F(rng: Generator, mu_F: float, sigma: float) -> float:
 
 @kernel
 def draw_CR(rng: Generator, mu_CR: float, sigma: float) -> float:
+    if mu_CR == ALWAYS_ZERO:
+        return 0.0
     return min(max(mu_CR + sigma * rng.standard_normal(), 0.0), 1.0)
 
 
@@ -71,71 +88,73 @@ def mutate(x: Floats, pbest: Floats, r1: Floats, r2: Floats, F: float, mutant: F
 
 
 @kernel
-def reflect(coordinate: float) -> float:
-    """Mirror at the bounds. With F ≤ 1 no mutant lies more than the box's width outside."""
-    return min(max(coordinate, -2 * EDGE - coordinate), 2 * EDGE - coordinate)
-
-
-@kernel
 def cross_over(rng: Generator, x: Floats, draws: Draws, i: int, child: Floats) -> None:
     """Each coordinate comes from the mutant with probability CR, and one always does."""
     forced = pick(rng, x.size)
     for j in range(x.size):
-        from_mutant = (rng.random() < draws.CR[i]) | (j == forced)
-        draws.from_mutant[i, j] = from_mutant
-        child[j] = (x[j], reflect(draws.mutant[i, j]))[int(from_mutant)]
+        draws.from_mutant[i, j] = (rng.random() < draws.CR[i]) | (j == forced)
+    for j in range(x.size):
+        parents, mutants = x[j], draws.mutant[i, j]
+        child[j] = mutants if draws.from_mutant[i, j] else parents
+
+
+@kernel
+def reflect(coordinate: float) -> float:
+    """Mirror at the bounds. Only a user's mutation lands so far out that it must be clipped too."""
+    mirrored = min(max(coordinate, -2 * EDGE - coordinate), 2 * EDGE - coordinate)
+    return min(max(mirrored, -EDGE), EDGE)
+
+
+@compiled
+def bring_inside(rules: Rules, parents: Floats, offspring: Floats) -> None:
+    """By reflection, or as in SHADE to midway between the parent and the bound."""
+    x, child = parents.reshape(-1), offspring.reshape(-1)
+    for j in range(child.size):
+        bound = min(max(child[j], -EDGE), EDGE)
+        midway = child[j] if child[j] == bound else (x[j] + bound) / 2
+        child[j] = reflect(child[j]) if rules.reflects else midway
 
 
 @compiled
 def make_offspring(rng: Generator, rules: Rules, state: State) -> None:
     """Start a generation: one offspring for each parent, as yet without a value."""
-    x, draws, now = state.parents.x, state.draws, state.now
-    best = ranking(state.parents.q)[: rules.n_best]
+    x, draws, memory = state.parents.x, state.draws, state.memory
+    uses_history = rules.adaptation == SUCCESS_HISTORY
+    best = best_first(state.parents.q)[: max(share_of(rules.p, len(x)), 2 if uses_history else 1)]
+    mu_CR, mu_F = state.now.mu_CR, state.now.mu_F
     for i in range(len(x)):
-        draws.CR[i] = draw_CR(rng, now.mu_CR, rules.sigma_CR)
-        draws.F[i] = draw_F(rng, now.mu_F, rules.sigma_F)
+        if uses_history:
+            entry = pick(rng, memory.F.size)
+            mu_CR, mu_F = memory.CR[entry], memory.F[entry]
+        if rules.adaptation != OWN_ADAPTATION:
+            draws.CR[i] = draw_CR(rng, mu_CR, rules.sigma_CR)
+            draws.F[i] = draw_F(rng, mu_F, rules.sigma_F)
         draws.pbest[i] = best[pick(rng, best.size)]
-        r1, r2 = draw_partners(rng, i, len(x), state.external_size[0])
+        r1, r2 = draw_partners(rng, i, len(x), memory.counts[0])
         draws.r1[i], draws.r2[i] = r1, r2
-        x_r2 = x[r2] if r2 < len(x) else state.external[r2 - len(x)]
+        x_r2 = x[r2] if r2 < len(x) else memory.external[r2 - len(x)]
         mutate(x[i], x[draws.pbest[i]], x[r1], x_r2, draws.F[i], draws.mutant[i])
         cross_over(rng, x[i], draws, i, state.offspring.x[i])
-        if rules.external_archive:
+        if rules.external_size:
             draws.eviction[i] = rng.random()
+    bring_inside(rules, x, state.offspring.x)
     state.offspring.known[:] = False
     state.offspring.f[:] = np.nan
     state.offspring.q[:] = np.nan
-    now.generation += 1
-    now.evaluated = now.refits = 0
-    now.rank_agreement = np.nan
 
 
 @kernel
-def accept_true_values(state: State, group: Individuals, chosen: Indices, values: Floats) -> None:
-    """Only values that pass through here spend the budget or count as best."""
-    now = state.now
-    for n, i in enumerate(chosen):
-        group.known[i] = True
-        group.f[i] = group.q[i] = values[n]
-        if is_better(values[n], now.best):
-            now.best = values[n]
-    now.nfev += chosen.size
-    now.evaluated += chosen.size
-    now.share_evaluated = now.evaluated / len(group.x)
-
-
-@kernel
-def archive_parent(state: State, i: int) -> None:
+def archive_parent(rules: Rules, state: State, i: int) -> None:
     """Keep a replaced parent; in a full external archive it takes a random member's place."""
-    size, capacity = state.external_size[0], len(state.external)
+    size, capacity = state.memory.counts[0], share_of(rules.external_size, len(state.parents.x))
     slot = size if size < capacity else int(state.draws.eviction[i] * capacity)
-    for j in range(state.external.shape[1]):
-        state.external[slot, j] = state.parents.x[i, j]
-    state.external_size[0] = min(size + 1, capacity)
+    for j in range(state.parents.x.shape[1]):
+        state.memory.external[slot, j] = state.parents.x[i, j]
+    state.memory.counts[0] = min(size + 1, capacity)
 
 
 @kernel
-def replace(parents: Individuals, i: int, offspring: Individuals, child: int) -> None:
+def replace(parents: Individuals, i: int, offspring: Individuals, child: Any) -> None:
     for j in range(parents.x.shape[1]):
         parents.x[i, j] = offspring.x[child, j]
     parents.known[i] = offspring.known[child]
@@ -144,26 +163,88 @@ def replace(parents: Individuals, i: int, offspring: Individuals, child: int) ->
 
 
 @kernel
-def select_and_adapt(rules: Rules, state: State) -> None:
-    """End a generation: better offspring replace their parents, and their F and CR pull µF and
-    µCR towards them."""
-    parents, offspring, draws, now = state.parents, state.offspring, state.draws, state.now
-    now.successes = 0
-    sum_CR = sum_F = sum_F_squared = 0.0
-    for i in range(len(parents.x)):
-        if is_better(offspring.q[i], parents.q[i]):
-            if rules.external_archive:
-                archive_parent(state, i)
-            replace(parents, i, offspring, i)
-            now.successes += 1
-            sum_CR += draws.CR[i]
-            sum_F += draws.F[i]
-            sum_F_squared += draws.F[i] ** 2
-    if now.successes:
-        now.mu_CR = (1 - rules.c) * now.mu_CR + rules.c * sum_CR / now.successes
-        now.mu_F = (1 - rules.c) * now.mu_F + rules.c * sum_F_squared / sum_F  # Lehmer's mean
+def takes_over(rules: Rules, child: float, parent: float) -> bool:
+    return is_better(child, parent) | (rules.accept_ties & (child == parent))
 
 
 @kernel
-def goes_on(state: State, budget: int, target: float) -> bool:
-    return state.now.nfev < budget and not state.now.best <= target
+def select_and_adapt(rules: Rules, state: State) -> None:
+    """End a generation: better offspring replace their parents, and F and CR learn from them."""
+    parents, offspring, now = state.parents, state.offspring, state.now
+    now.successes = 0
+    for i in range(len(parents.x)):
+        state.gains[i] = 0.0
+        if is_better(offspring.q[i], parents.q[i]):
+            gain = parents.q[i] - offspring.q[i]
+            state.gains[i] = gain if gain < LARGEST_GAIN else LARGEST_GAIN
+            now.successes += 1
+            if rules.external_size:
+                archive_parent(rules, state, i)
+        if takes_over(rules, offspring.q[i], parents.q[i]):
+            replace(parents, i, offspring, i)
+    if now.successes and rules.adaptation == RUNNING_MEANS:
+        adapt_means(rules, state)
+    if now.successes and rules.adaptation == SUCCESS_HISTORY:
+        adapt_history(state)
+
+
+@kernel
+def adapt_means(rules: Rules, state: State) -> None:
+    """JADE: the F and CR that succeeded pull µF and µCR towards them."""
+    draws, now = state.draws, state.now
+    sum_CR = sum_F = sum_F_squared = 0.0
+    for i, gain in enumerate(state.gains):
+        sum_CR += (gain > 0) * draws.CR[i]
+        sum_F += (gain > 0) * draws.F[i]
+        sum_F_squared += (gain > 0) * draws.F[i] ** 2
+    now.mu_CR = (1 - rules.c) * now.mu_CR + rules.c * sum_CR / now.successes
+    now.mu_F = (1 - rules.c) * now.mu_F + rules.c * sum_F_squared / sum_F  # Lehmer's mean
+
+
+@kernel
+def lehmer_mean(values: Floats, weights: Floats) -> float:
+    """Σ w·v² / Σ w·v, which leans towards the larger values; NaN if all that have weight are 0."""
+    total = squares = 0.0
+    for i, weight in enumerate(weights):
+        total += weight * values[i]
+        squares += weight * values[i] ** 2
+    return squares / total
+
+
+@kernel
+def adapt_history(state: State) -> None:
+    """SHADE: the F and CR that succeeded, weighted by their gains, replace the oldest entry."""
+    memory, now = state.memory, state.now
+    entry = memory.counts[1] % memory.F.size
+    memory.counts[1] += 1
+    F, CR = lehmer_mean(state.draws.F, state.gains), lehmer_mean(state.draws.CR, state.gains)
+    memory.F[entry] = F if F > 0 else memory.F[entry]  # gains near 1e-320 can round it to 0
+    memory.CR[entry] = CR if CR > 0 and memory.CR[entry] != ALWAYS_ZERO else ALWAYS_ZERO
+    now.mu_F, now.mu_CR = memory.F[entry], max(memory.CR[entry], 0.0)
+
+
+@compiled
+def drop_the_worst(rules: Rules, state: State, budget: int) -> int:
+    """L-SHADE: the population shrinks in step with the budget. The parents that stay move to the
+    front, for `leading` to keep. Return their number."""
+    fall = (rules.population - rules.final_population) * state.now.nfev / budget
+    size = min(int(rules.population - fall + 0.5), len(state.parents.x))
+    if size < len(state.parents.x):
+        stays = np.zeros(len(state.parents.x), np.bool_)
+        stays[best_first(state.parents.q)[:size]] = True
+        for place, parent in enumerate(np.flatnonzero(stays)):
+            replace(state.parents, place, state.parents, parent)
+        state.memory.counts[0] = min(state.memory.counts[0], share_of(rules.external_size, size))
+    return size
+
+
+@compiled
+def leading(state: State, n: int) -> tuple[Individuals, Individuals, Draws, Floats]:
+    """The parts of the state that have a row for each parent, cut to the first n."""
+    p, o, d = state.parents, state.offspring, state.draws
+    return (
+        Individuals(p.x[:n], p.known[:n], p.f[:n], p.q[:n]),
+        Individuals(o.x[:n], o.known[:n], o.f[:n], o.q[:n]),
+        Draws(d[0][:n], d[1][:n], d[2][:n], d[3][:n], d[4][:n], d[5][:n], d[6][:n], d[7][:n]),
+        state.gains[:n],
+    )

@@ -1,13 +1,14 @@
-"""A surrogate together with S, the truly evaluated points that train it."""
+"""Fitting a surrogate, and the set S of truly evaluated points that trains it."""
 
-from typing import Any
+import warnings
+from typing import Any, Self
 
 import numpy as np
 
 from sjade import surrogates
-from sjade.algorithm.settings import JADE
+from sjade._support.arrays import Floats, Indices
+from sjade._support.text import reason_of
 from sjade.algorithm.task import Task
-from sjade.arrays import Floats, Indices
 
 
 class TrainingSet:
@@ -50,54 +51,79 @@ class TrainingSet:
 
 
 class Model:
-    """Feeds a surrogate from S, and refits it only when S has changed."""
+    """A run's own copy of a surrogate. It takes points of the search's box and values of any size,
+    and hands them on in the units that the surrogate can work with."""
 
-    def __init__(self, settings: JADE, task: Task) -> None:
-        self.surrogate = surrogates.for_run(settings.surrogate, task.seed, settings.k)
+    def __init__(self, surrogate: Any, task: Task, k: int | None = None) -> None:
+        self.surrogate = surrogates.for_run(surrogate, task.seed, k)
         self.points_needed = surrogates.points_needed(self.surrogate, task.dim)
-        if self.points_needed > settings.training_size:
-            raise ValueError(
-                f"The model needs k = {self.points_needed} points, but archive={settings.archive} "
-                f"keeps only {settings.training_size}. Raise archive or lower k."
-            )
-        earlier = 0 if task.earlier is None else len(task.earlier[1])
-        capacity = min(settings.training_size, task.budget + earlier)
-        if capacity > (most := getattr(self.surrogate, "most_points", capacity)):
-            raise ValueError(
-                f"The model takes up to {most:,} points, but archive={settings.archive} keeps "
-                f"{capacity:,}. Lower archive."
-            )
-        self.S = TrainingSet(capacity, task.dim, settings.keep)
-        self.is_fitted = False
-        loses_nothing = surrogates.updates_exactly(self.surrogate)
-        self._incremental = settings.refit == "incremental" or loses_nothing
         self._inputs = surrogates.inputs_for(self.surrogate, task.in_user_units)
-        self._changed = np.zeros(capacity, dtype=bool)
-        self._scale = 1.0
-        surrogates.show_objective(self.surrogate, task.objective)
+        self._scale: float | None = None
+        self._task, self._has_worked = task, False
+        if hasattr(self.surrogate, "peek_at"):
+            self.surrogate.peek_at(task.objective)
 
-    def add(self, X: Floats, y: Floats) -> None:
-        self._changed[self.S.add(X, y)] = True
-
-    def refit(self) -> bool:
-        """Return whether there was anything to do."""
-        if len(self.S) < self.points_needed or not self._changed.any():
-            return False
-        scale = surrogates.target_scale(self.surrogate, self.S.y)
-        X, y = self._inputs(self.S.X), self.S.y / scale
-        if self._incremental and self.is_fitted and scale == self._scale:
-            self.surrogate.update(X, y, np.flatnonzero(self._changed))
+    def fit(self, X: Floats, y: Floats, changed: Indices | None = None) -> Self:
+        """With `changed`, the rows that are new since the last fit, it is only updated."""
+        scale, last_scale = surrogates.target_scale(self.surrogate, y), self._scale
+        self._scale = None  # after a fit that fails there is nothing to update
+        if changed is not None and scale == last_scale:
+            self.surrogate.update(self._inputs(X), y / scale, changed)
         else:
-            self.surrogate.fit(X, y)
-        self.is_fitted, self._scale, self._changed[:] = True, scale, False
+            self.surrogate.fit(self._inputs(X), y / scale)
+        self._scale, self._has_worked = scale, True
+        self._task.ledger.now["refits"] += 1
+        return self
+
+    def tries_to_fit(self, X: Floats, y: Floats, changed: Indices | None = None) -> bool:
+        """A surrogate that has never worked is a mistake. One that fails now and then, as on a
+        collapsed population, must not end a run that has been paid for."""
+        try:
+            self.fit(X, y, changed)
+        except Exception as error:
+            if not self._has_worked:
+                error.add_note("The surrogate raised this in its first fit.")
+                raise
+            if not self._task.remark:
+                self._task.remark = f"For a time the surrogate failed to fit: {reason_of(error)}"
+                warnings.warn(f"{self._task.remark}. The run goes on without it.", stacklevel=2)
+            return False
         return True
 
-    def predict(self, parents: Floats, offspring: Floats) -> tuple[Floats, Floats]:
-        """Both in one call, because a library's call costs more than its points."""
-        X, size = self._inputs(np.vstack([parents, offspring])), len(parents)
-        if hasattr(self.surrogate, "predict_pairs"):
-            answer: Any = np.concatenate(self.surrogate.predict_pairs(X[:size], X[size:]))
-        else:
-            answer = self.surrogate.predict(X)
-        predictions = surrogates.as_predictions(self.surrogate, answer, len(X)) * self._scale
-        return predictions[:size], predictions[size:]
+    def predict(self, X: Floats, return_std: bool = False) -> Any:
+        if not return_std:
+            return self._checked(self.surrogate.predict(self._inputs(X)), len(X))
+        answer = self.surrogate.predict(self._inputs(X), return_std=True)
+        if not isinstance(answer, tuple) or len(answer) != 2:
+            raise TypeError(
+                f"{type(self.surrogate).__name__}.predict(X, return_std=True) must return the "
+                "pair (mean, std)"
+            )
+        return tuple(self._checked(part, len(X)) for part in answer)
+
+    @property
+    def judges_pairs(self) -> bool:
+        return hasattr(self.surrogate, "predict_pairs")
+
+    def predict_beside(self, parents: Floats, offspring: Floats) -> Floats:
+        """The offspring's values. A model that compares gets their parents too, if there are any."""
+        if not (self.judges_pairs and len(parents)):
+            return self.predict(offspring)
+        parents = np.resize(parents, offspring.shape)
+        _, answer = self.surrogate.predict_pairs(self._inputs(parents), self._inputs(offspring))
+        return self._checked(answer, len(offspring))
+
+    def predict_parents(self, parents: Floats, offspring: Floats) -> Floats:
+        if not self.judges_pairs:
+            return self.predict(parents)
+        answer, _ = self.surrogate.predict_pairs(self._inputs(parents), self._inputs(offspring))
+        return self._checked(answer, len(parents))
+
+    def _checked(self, answer: Any, count: int) -> Floats:
+        predictions = np.array(answer, dtype=float).ravel()
+        if predictions.size != count:
+            raise ValueError(
+                f"{type(self.surrogate).__name__}.predict must return one number for each of "
+                f"{count} points; got shape {np.shape(answer)}"
+            )
+        return predictions * (self._scale or 1.0)

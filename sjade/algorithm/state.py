@@ -1,42 +1,30 @@
-"""What a run of JADE holds: plain arrays that the steps change in place."""
+"""What a run holds: plain arrays that the steps change in place."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from sjade.arrays import Flags, Floats, Indices
+from sjade._support.arrays import Flags, Floats, Indices
 
 EDGE = 100.0
 """The algorithm always searches [−EDGE, EDGE] in every coordinate; `running` maps other boxes."""
 
-RECORD = np.dtype(
-    [
-        ("generation", np.int64),  # 0 is the initial population
-        ("nfev", np.int64),  # true evaluations so far
-        ("best", np.float64),  # the best true value so far
-        ("mu_F", np.float64),
-        ("mu_CR", np.float64),
-        ("evaluated", np.int64),  # true evaluations in this generation
-        ("share_evaluated", np.float64),
-        ("refits", np.int64),
-        ("rank_agreement", np.float64),  # Kendall's τ of first predictions and true values
-        ("n_init", np.int64),  # as adapted for the next generation
-        ("successes", np.int64),  # offspring that replaced their parents
-    ]
-)
+RUNNING_MEANS, SUCCESS_HISTORY, OWN_ADAPTATION = range(3)  # JADE's, SHADE's and the user's
 
 
 class Rules(NamedTuple):
-    """The settings that the steps need, as bare numbers."""
+    """The settings that JADE's steps need, as bare numbers."""
 
-    n_best: int  # p·µ
+    p: float
     c: float
     sigma_F: float
     sigma_CR: float
-    external_archive: bool
-    n_batch: int = 1  # n_b
-    adapt_n_init: bool = True
-    keep_true_values: bool = False
+    adaptation: int
+    external_size: float  # in populations; 0 for no external archive
+    reflects: bool
+    accept_ties: bool
+    population: int
+    final_population: int
 
 
 class Individuals(NamedTuple):
@@ -59,13 +47,22 @@ class Draws(NamedTuple):
     eviction: Floats  # where a replaced parent goes in a full external archive, from 0 to 1
 
 
+class Memory(NamedTuple):
+    """What JADE keeps of earlier generations."""
+
+    external: Floats  # the archive of replaced parents, which no model ever sees
+    F: Floats  # SHADE's success history
+    CR: Floats
+    counts: Indices  # the parents in the archive, and the updates of the history
+
+
 class State(NamedTuple):
     parents: Individuals
     offspring: Individuals
     draws: Draws
-    external: Floats  # JADE's archive of replaced parents, which no model ever sees
-    external_size: Indices  # a single number
-    now: Any  # one RECORD; its copies are the run's history
+    gains: Floats  # by how much each offspring beat its parent; 0 if it did not
+    memory: Memory
+    now: Any  # the ledger's record of the generation under way
 
 
 def individuals_at(x: Floats) -> Individuals:
@@ -80,19 +77,13 @@ def blank_draws(size: int, dim: int) -> Draws:
     return Draws(F, CR, pbest, r1, r2, mutant, mutant.astype(bool), eviction)
 
 
-def first_record(mu_F: float, mu_CR: float, n_init: int) -> Any:
-    now = np.zeros(1, dtype=RECORD).view(np.recarray)[0]
-    now.mu_F, now.mu_CR, now.n_init = mu_F, mu_CR, n_init
-    now.best = now.rank_agreement = np.nan
-    return now
-
-
-def initial_state(x: Floats, now: Any) -> State:
+def initial_state(x: Floats, now: Any, external: int = 0, history: int = 1) -> State:
+    F, CR = np.full(history, now["mu_F"]), np.full(history, now["mu_CR"])
     return State(
         parents=individuals_at(x),
         offspring=individuals_at(np.zeros_like(x)),
         draws=blank_draws(*x.shape),
-        external=np.zeros_like(x),
-        external_size=np.zeros(1, dtype=np.int64),
+        gains=np.zeros(len(x)),
+        memory=Memory(np.zeros((external, x.shape[1])), F, CR, np.zeros(2, dtype=np.int64)),
         now=now,
     )

@@ -1,20 +1,22 @@
 """What the running layer asks of a search, and how the two talk."""
 
-import threading
 from collections.abc import Callable, Generator
-from dataclasses import dataclass, field
-from functools import cache
-from typing import Any, TypeAlias
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
-from sjade.arrays import Floats
-from sjade.surrogates.cholesky import lapack
+from sjade._support.arrays import Floats
+from sjade.algorithm.jade import random_points
+from sjade.algorithm.ledger import Ledger, goes_on
 
-Conversation: TypeAlias = Generator[Floats, Floats, None]
-"""A search yields points that need a true value and is sent their values. It never calls the
-objective, which is how one loop serves `minimize`, ask/tell and journals alike."""
+Answer = TypeVar("Answer")
+Asking = Generator[Floats, Floats, Answer]
+Conversation: TypeAlias = Asking[None]
+"""A search yields points that need a true value, in the user's units, and is sent their values.
+It never calls the objective, which is how one loop serves `minimize`, ask/tell and journals."""
+
+PROBES, LEFTOVERS = 20_000, 100  # random points tried for new ones, and how many are then taken
 
 
 @dataclass
@@ -22,42 +24,62 @@ class Task:
     dim: int
     budget: int
     seed: int
+    ledger: Ledger
     target: float = -np.inf  # a value this low ends the search
     in_user_units: Callable[[Floats], Floats] = np.array
     snap: Callable[[Floats], Floats] = np.array  # to the nearest points that can be evaluated
     objective: Callable[[Floats], Floats] | None = None  # for the perfect surrogate alone
     earlier: tuple[Floats, Floats] | None = None  # a warm start's points and values
-    history: bytearray = field(default_factory=bytearray)  # one packed RECORD a generation
-    spent_elsewhere: int = 0  # on retries, and before a resume; already taken off `budget`
+    has_grid: bool = False  # whole numbers, on which a search keeps meeting the same points
+    remark: str = ""  # for the result's message
+    _paid: dict[bytes, float] | None = None
 
-    def charge(self, evaluations: int) -> None:
-        self.budget -= evaluations
-        self.spent_elsewhere += evaluations
+    @property
+    def left(self) -> int:
+        return self.budget - self.ledger.nfev
 
-    def record(self, records: Any) -> None:
-        if self.spent_elsewhere:
-            records = np.frombuffer(records.tobytes(), records.dtype).copy()
-            records["nfev"] += self.spent_elsewhere
-        self.history += records.tobytes()
+    @property
+    def goes_on(self) -> bool:
+        return goes_on(self.ledger.now, self.budget, self.target)
 
+    def never_pay_twice(self) -> None:
+        X, y = self.earlier or (np.empty((0, self.dim)), np.empty(0))
+        self._paid = dict(zip(map(bytes, self.in_user_units(X)), y.tolist(), strict=True))
 
-_THREAD_LIMIT = threading.Lock()  # the limit is the whole process's
+    def unpaid(self, points: Floats) -> dict[bytes, Floats]:
+        pairs = zip(map(bytes, self.in_user_units(points)), points, strict=True)
+        return {key: point for key, point in pairs if key not in (self._paid or ())}
 
+    def evaluate(self, points: Floats, candidates: int = 0) -> Asking[Floats]:
+        """The true values. Under `never_pay_twice` the points may be more than the budget allows,
+        and the rest get NaN."""
+        X, candidates = self.in_user_units(points), max(candidates, len(points))
+        if self._paid is None:
+            return (yield from self._pay(X, candidates))
+        keys = list(map(bytes, X))
+        new = {key: row for row, key in enumerate(keys) if key not in self._paid}
+        affordable = list(new)[: self.left]
+        values = yield from self._pay(X[[new[key] for key in affordable]], candidates)
+        self._paid.update(zip(affordable, values.tolist(), strict=True))
+        return np.array([self._paid.get(key, np.nan) for key in keys])
 
-@cache
-def _libraries() -> ThreadpoolController:
-    lapack()  # SciPy brings a BLAS of its own, which must be loaded to be found
-    return ThreadpoolController()
+    def _pay(self, X: Floats, candidates: int) -> Asking[Floats]:
+        values = (yield X) if len(X) else np.empty(0)
+        self.ledger.add(X, values, candidates)
+        return values
 
-
-def on_one_thread(conversation: Conversation) -> Conversation:
-    """Linear algebra rounds differently on more threads, and at these sizes is no faster.
-    The objective, which runs between the turns, keeps all its threads."""
-    values: Any = None
-    while True:
-        try:
-            with _THREAD_LIMIT, _libraries().limit(limits=1, user_api="blas"):
-                points = conversation.send(values)
-        except StopIteration:
-            return
-        values = yield points
+    def restarting(
+        self, attempt: Callable[[], Conversation], rng: np.random.Generator
+    ) -> Conversation:
+        """One attempt after another. Only the first sees the warm start."""
+        while self.goes_on:
+            before = self.left
+            yield from attempt()
+            self.earlier = None
+            if self.goes_on and self.left == before:
+                # Only a small grid of whole numbers runs out of new points.
+                new = self.unpaid(random_points(rng, PROBES, self.dim))
+                if not new:
+                    return
+                yield from self.evaluate(np.array(list(new.values())[: min(self.left, LEFTOVERS)]))
+                self.ledger.end_generation()

@@ -8,9 +8,10 @@ from sjade.analysis.comparison import (
     saving_table,
     wilcoxon_table,
 )
-from sjade.analysis.curves import convergence, ecdf, savings
+from sjade.analysis.curves import convergence, ecdf, quartiles, savings
 from sjade.analysis.paper import table_one
-from sjade.analysis.summaries import cec_table, friedman
+from sjade.analysis.settings import confirmation_table, finalists, importance, response
+from sjade.analysis.summaries import cec_table, friedman, journal_table
 from sjade.analysis.table import Table
 
 __all__ = [
@@ -18,11 +19,17 @@ __all__ = [
     "archive_table",
     "cec_table",
     "compare",
+    "confirmation_table",
     "convergence",
     "ecdf",
     "effect_table",
+    "finalists",
     "friedman",
+    "importance",
+    "journal_table",
     "pairwise_table",
+    "quartiles",
+    "response",
     "saving_table",
     "savings",
     "table_one",

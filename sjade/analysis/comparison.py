@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 from scipy.stats import gmean
 
+from sjade._support.checks import one_of, real_number
 from sjade.analysis.curves import savings
 from sjade.analysis.labels import (
     count_of_evaluations,
     count_of_runs,
-    model_and_archive,
+    models_and_sizes,
     problem_labels,
 )
 from sjade.analysis.significance import holm, rank_sum, signed_rank
 from sjade.analysis.table import BETTER, DRAW, WORSE, Table
-from sjade.checks import one_of, real_number
-from sjade.studies.results import Results
+from sjade.analysis.ties import Precision, wording_of_ties
+from sjade.studies.results import NO_SUITE_HINT, Results
 
 TESTS = {"rank-sum": rank_sum, "signed-rank": signed_rank}
 TOTALS = "wins/draws/losses"
@@ -41,15 +42,12 @@ class Test:
         one_of("correction", self.correction, [None, "holm"])
         real_number("alpha", self.alpha, 1e-12, 0.5)
 
-    @property
-    def wording(self) -> str:
-        ties = (
-            "equal errors share their rank"
-            if self.test == "rank-sum"
-            else "paired by seed, equal pairs dropped"
-        )
+    def wording(self, results: Results) -> str:
+        pairs = "paired by seed, equal pairs dropped; " * (self.test == "signed-rank")
         correction = "Holm's correction over the problems" if self.correction else "no correction"
-        return f"Wilcoxon {self.test} test ({ties}), two-sided, α = {self.alpha:g}, {correction}"
+        ties = wording_of_ties(results.runs)
+        level = f"two-sided, α = {self.alpha:g}, {correction}"
+        return f"Wilcoxon {self.test} test ({pairs}{ties}), {level}"
 
 
 def compare(results: Results, baseline: str = "jade", **options: Any) -> pd.DataFrame:
@@ -66,15 +64,17 @@ def compare(results: Results, baseline: str = "jade", **options: Any) -> pd.Data
 
 def _compare_pairs(results: Results, pairs: list[tuple[str, str]], test: Test) -> pd.DataFrame:
     runs = results.at(test.budget)
-    groups = runs.groupby(["method", "problem", "dim"], sort=False).indices
+    groups, precision = results.rows_of_cells, Precision.of(runs)
     errors, budgets = runs["error"].to_numpy(), runs["budget"].to_numpy()
     partner = runs["run" if runs["seed"].isna().any() else "seed"].to_numpy()
-    problems = runs[["problem", "dim"]].drop_duplicates().to_numpy().tolist()
+    partner = partner + 1j * runs["instance"].to_numpy(
+        float, na_value=1
+    )  # a pair that can be sorted
     rows: list[dict[str, Any]] = []
     by_size = defaultdict(list)  # samples of one size are tested in one call
     for method, baseline in pairs:
-        for problem, dim in problems:
-            ours, theirs = (groups.get((name, problem, dim)) for name in (method, baseline))
+        for problem, dim in results.rows_of_problems:
+            ours, theirs = (groups.get((problem, dim, name)) for name in (method, baseline))
             if ours is None or theirs is None:
                 continue
             if test.test == "signed-rank":
@@ -85,7 +85,7 @@ def _compare_pairs(results: Results, pairs: list[tuple[str, str]], test: Test) -
                         "be paired. Use test='rank-sum'."
                     )
                 ours, theirs = ours[i], theirs[j]
-            by_size[len(ours), len(theirs)].append((len(rows), errors[ours], errors[theirs]))
+            by_size[len(ours), len(theirs)].append((len(rows), ours, theirs))
             names = {"method": method, "baseline": baseline, "problem": problem, "dim": dim}
             rows.append(
                 names
@@ -93,13 +93,16 @@ def _compare_pairs(results: Results, pairs: list[tuple[str, str]], test: Test) -
             )
     if not rows:
         raise ValueError(
-            f"No two methods have runs on the same problem; there are {results.methods}"
+            f"No two methods have runs on the same problem; there are {results.methods}. "
+            + NO_SUITE_HINT * bool(results.runs["source"].notna().any())
         )
     numbers = np.empty((5, len(rows)))
     for samples in by_size.values():
         where, ours, theirs = map(np.array, zip(*samples, strict=True))
-        medians = np.median(ours, axis=1), np.median(theirs, axis=1)
-        numbers[:, where] = np.broadcast_arrays(*medians, *TESTS[test.test](ours, theirs))
+        medians = np.median(errors[ours], axis=1), np.median(errors[theirs], axis=1)
+        coarsest = precision.coarsest(np.hstack([ours, theirs]))
+        verdicts = TESTS[test.test](errors[ours], errors[theirs], coarsest)
+        numbers[:, where] = np.broadcast_arrays(*medians, *verdicts)
     columns = ["median", "baseline_median", "p", "effect", "smallest_p"]
     return _with_signs(pd.DataFrame(rows).assign(**dict(zip(columns, numbers, strict=True))), test)
 
@@ -140,7 +143,7 @@ def failures_left_out(results: Results) -> str:
 
 
 def _caption(what: str, results: Results, comparison: pd.DataFrame, test: Test) -> str:
-    method = f"{what} {test.wording}; {protocol_of(comparison)}."
+    method = f"{what} {test.wording(results)}; {protocol_of(comparison)}."
     return method + too_few_runs(comparison) + failures_left_out(results)
 
 
@@ -190,10 +193,17 @@ def pairwise_table(results: Results, **options: Any) -> Table:
 def archive_table(results: Results, baseline: str = "jade", **options: Any) -> Table:
     """The paper's rule: a model's best archive size has the most wins minus losses."""
     comparison = compare(results, baseline, **options)
+    sizes = models_and_sizes(results)
+    if not any(sizes[method][1] for method in comparison["method"]):
+        raise ValueError(
+            "No method here has an archive. In a CSV file, give model and archive columns."
+        )
     cells: dict[str, dict[int, str]] = defaultdict(dict)
     scores: dict[str, dict[int, int]] = defaultdict(dict)
     for method, signs in comparison.groupby("method", sort=False)["sign"]:
-        model, size = model_and_archive(method)
+        model, size = sizes[method]
+        if size is None:
+            continue
         cells[model][size] = totals(signs)
         scores[model][size] = (signs == BETTER).sum() - (signs == WORSE).sum()
     table = pd.DataFrame.from_dict(cells, orient="index").sort_index(axis=1).fillna("")

@@ -1,12 +1,12 @@
 """Wording that tables and figures share."""
 
-import re
+from collections import Counter
 from typing import Any
 
 import pandas as pd
 
-from sjade.algorithm.settings import JADE
-from sjade.problems.cec2013_suite import RECIPES
+from sjade.problems import Problem
+from sjade.studies.results import Results
 
 
 def count_of_runs(counts: Any) -> str:
@@ -27,10 +27,13 @@ def count_of_evaluations(budgets: Any) -> str:
     return (f"{fewest:,} to " if fewest < most else "") + f"{most:,} evaluations"
 
 
-def title_of_problem(name: str, dim: int | None = None) -> str:
-    number = re.fullmatch(r"F(\d+)", name)
-    recipe = RECIPES.get(int(number[1])) if number else None
-    return name + (f" {recipe.title}" if recipe else "") + (f", D = {dim}" if dim else "")
+def title_of(source: Results | Problem, problem: str = "", dim: int | None = None) -> str:
+    """Of a problem, with its dimension; or of the problem of that name in some results."""
+    if isinstance(source, Problem):
+        problem, title, dim = source.name, source.title if source.suite else "", source.dim
+    else:
+        title = source.about_problems.loc[problem, "title"]
+    return f"{problem} {title}".strip() + (f", D = {dim}" if dim else "")
 
 
 def problem_labels(frame: pd.DataFrame) -> pd.Series:
@@ -40,10 +43,19 @@ def problem_labels(frame: pd.DataFrame) -> pd.Series:
     return frame["problem"] + " (D = " + frame["dim"].astype(str) + ")"
 
 
-def model_and_archive(method: str) -> tuple[str, int]:
-    """
-    >>> model_and_archive("jade-rf archive=5 refit=incremental")
-    ('jade-rf refit=incremental', 5)
-    """
-    size = re.search(r" archive=(\d+)", method)
-    return (method.replace(size[0], ""), int(size[1])) if size else (method, JADE.archive)
+def models_and_sizes(results: Results) -> dict[str, tuple[str, int | None]]:
+    """From each method's settings: what it is but for its archive, and that archive's size."""
+    found = {}
+    for method, settings in results.described_methods.items():
+        others = (f"{n}={settings.get(n)}" for n in settings.get("changed", ()) if n != "archive")
+        has_archive = "archive" in settings
+        found[method] = (
+            (" ".join([settings["preset"], *others]), settings["archive"])
+            if has_archive
+            else (method, None)
+        )
+    # Two editions of one model, or two models of one class, look alike but are not.
+    counts = Counter(found.values())
+    return {
+        method: pair if counts[pair] == 1 else (method, pair[1]) for method, pair in found.items()
+    }

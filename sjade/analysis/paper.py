@@ -1,15 +1,26 @@
 """Table 1 of Krawczyk and Arabas (2023), and ours beside it."""
 
+from collections import defaultdict
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from sjade.analysis.comparison import TOTALS, Test, compare, protocol_of, too_few_runs, totals
-from sjade.analysis.table import DISAGREES, Table
-from sjade.studies.results import Results
+from sjade.analysis.comparison import (
+    TOTALS,
+    Test,
+    compare,
+    failures_left_out,
+    protocol_of,
+    too_few_runs,
+    totals,
+)
+from sjade.analysis.table import DISAGREES, DRAW, UNDECIDED, Table
+from sjade.studies.results import NO_SUITE_HINT, Results
 
 PROBLEMS = [f"F{number}" for number in range(1, 29)]
-RUNS, BUDGET = 51, 100_000
+RUNS, BUDGET, DIM = 51, 100_000, 10
+FIGURE_ONE = ["F5", "F20", "F27"]
 MODEL_NAMES = {"jade-knn": "kNN", "jade-rf": "Forest", "jade-xgboost": "XGBoost", "jade-svr": "SVR"}
 PRINTED_SIGNS = {
     "jade-knn": "*+-+**+*+**++-+-*+*++-+++*+*",
@@ -19,48 +30,58 @@ PRINTED_SIGNS = {
 }
 
 
-def table_one(paper: Results, models: Results, **options: Any) -> Table:
+def table_one(paper: Results, models: Results | None = None, **options: Any) -> Table:
     """Each model's signs against plain JADE, beside the printed ones.
 
     A model's column comes from `paper` if that has its runs, and else from `models`. A budget
     beyond a study's own is cut to it. It takes the options of `compare`.
     """
     test = Test(**options)
-    columns, sources, remarks = {}, {}, ""
-    for study, results in (("paper", paper), ("models", models)):
-        wanted = [m for m in MODEL_NAMES if m in results.methods and m not in sources]
-        if not wanted:
-            continue
-        chosen = results.select(["jade", *wanted])
-        budget = min(test.budget or BUDGET, chosen.budgets[-1])
-        comparison = compare(chosen, "jade", **options | {"budget": budget})
+    columns, remarks = {}, defaultdict(list)
+    for results in filter(None, [paper, models]):
+        comparison = _on_the_papers_problems(results, options)
         for method, rows in comparison.groupby("method", sort=False):
-            sources[method] = study
-            columns[method] = _beside_the_paper(rows, method, test)
-        names = ", ".join(MODEL_NAMES[method] for method in wanted)
-        is_reduced = not _is_as_in_paper(comparison)
-        remarks += f" {names}: the {study} study, {protocol_of(comparison)}"
-        remarks += (", not the paper's protocol." if is_reduced else ".") + too_few_runs(comparison)
+            if method in MODEL_NAMES and method not in columns:
+                columns[method] = _beside_the_paper(rows, method, test)
+                remarks[f"{protocol_of(rows)}.{too_few_runs(rows)}"].append(MODEL_NAMES[method])
+    if not columns:
+        raise ValueError(f"Table 1 needs runs of jade and one of {', '.join(MODEL_NAMES)}")
     caption = (
-        f"Against plain JADE: + better, − worse, * no significant difference. {test.wording}. "
-        f"The paper used {RUNS} runs of {BUDGET:,} evaluations at D = 10; {DISAGREES} marks a "
-        f"sign that differs from its own under that protocol.{remarks}"
+        f"Against plain JADE: + better, − worse, * no significant difference. "
+        f"{test.wording(paper)}. The paper used {RUNS} runs of {BUDGET:,} evaluations. At that "
+        f"budget and with its test, "
+        f"{DISAGREES} marks a sign that differs from the paper's, and {UNDECIDED} a draw that our "
+        "fewer runs may explain."
     )
+    caption += "".join(f" {', '.join(names)}: {remark}" for remark, names in remarks.items())
     ordered = [columns[method] for method in MODEL_NAMES if method in columns]
-    return Table.of(pd.concat(ordered, axis=1).rename_axis("problem"), caption)
+    return Table.of(
+        pd.concat(ordered, axis=1).rename_axis("problem"), caption + failures_left_out(paper)
+    )
 
 
-def _is_as_in_paper(comparison: pd.DataFrame) -> bool:
-    conditions = comparison[["runs", "baseline_runs", "budget", "dim"]]
-    return bool((conditions == [RUNS, RUNS, BUDGET, 10]).all(axis=None))
+def _on_the_papers_problems(results: Results, options: dict[str, Any]) -> pd.DataFrame:
+    budget = min(options.get("budget") or BUDGET, results.budgets[-1])
+    comparison = compare(results, "jade", **options | {"budget": budget})
+    comparison = comparison.join(results.about_problems, on="problem")
+    comparison = comparison[(comparison["suite"] == "cec2013") & (comparison["dim"] == DIM)]
+    if comparison.empty:
+        raise ValueError(f"Table 1 is of CEC2013 at D = {DIM}. {NO_SUITE_HINT}")
+    return comparison.set_index(comparison["function"].map("F{:.0f}".format))
 
 
 def _beside_the_paper(rows: pd.DataFrame, method: str, test: Test) -> pd.DataFrame:
     printed = pd.Series(list(PRINTED_SIGNS[method]), PROBLEMS)
-    ours = rows.set_index("problem")["sign"].reindex(PROBLEMS, fill_value="")
+    ours = rows["sign"].reindex(PROBLEMS, fill_value="")
     total = totals(ours)
-    if _is_as_in_paper(rows) and test == Test(budget=test.budget):
-        ours = ours.mask((ours != printed) & (ours != ""), ours + f" {DISAGREES}")
+    if (rows["budget"] == BUDGET).all() and test == Test(budget=test.budget):
+        differs = (ours != printed) & (ours != "")
+        has_fewer = (rows[["runs", "baseline_runs"]].min(axis=1) < RUNS).reindex(
+            PROBLEMS, fill_value=False
+        )
+        ours = ours.mask(
+            differs, ours + " " + np.where(has_fewer & (ours == DRAW), UNDECIDED, DISAGREES)
+        )
     ours[TOTALS], printed[TOTALS] = total, totals(printed)
     name = MODEL_NAMES[method]
     return pd.DataFrame({name: ours, f"{name}, paper": printed})

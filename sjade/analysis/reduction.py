@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from sjade.checks import one_of
+from sjade._support.checks import one_of
 
 # Aravena-Cifuentes et al. (2025), section 5: the figures that its text states. For Travis it gives
 # only rough ones (R² is the middle of 0.79–0.80), and for Camp Murray only narrow ranges.
@@ -122,7 +122,7 @@ def loss_table(comparison: pd.DataFrame, keep: float = 0.25) -> pd.DataFrame:
     return losses
 
 
-def archive_table(runs: pd.DataFrame) -> pd.DataFrame:
+def thinning_table(runs: pd.DataFrame) -> pd.DataFrame:
     """For each way to thin a surrogate: seconds per run, and each problem's median final error."""
     errors = runs.pivot_table("error", "method", "problem", aggfunc="median", sort=False)
     table = errors.add_suffix(" error").rename_axis(columns=None)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sjade._support.checks import real_number, whole_number
 from sjade.analysis.reduction import equal_size_table, select
-from sjade.checks import real_number, whole_number
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,15 +1,16 @@
-"""Summaries over runs and over problems: CEC's table and Friedman's test."""
+"""Summaries over runs and over problems: CEC's table, the journals' table and Friedman's test."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from sjade.analysis.comparison import failures_left_out
+from sjade._support.checks import real_number
+from sjade.analysis.comparison import TOTALS, Test, compare, failures_left_out, too_few_runs, totals
 from sjade.analysis.labels import count_of_evaluations, count_of_runs, problem_labels
-from sjade.analysis.table import Table
-from sjade.checks import real_number
+from sjade.analysis.table import DRAW, Table
+from sjade.analysis.ties import Precision, wording_of_ties
 from sjade.studies.results import Results
 
 
@@ -30,6 +31,47 @@ def cec_table(results: Results, budget: int | None = None) -> Table:
     return Table.of(table, caption + failures_left_out(results))
 
 
+def _by_cell(results: Results, runs: pd.DataFrame, statistic: str) -> pd.DataFrame:
+    """Problems down and methods across, both in the order of the results."""
+    table = runs.groupby(["problem", "dim", "method"])["error"].agg(statistic).unstack()
+    return table.loc[list(results.rows_of_problems), results.methods]
+
+
+def _ranks(results: Results, runs: pd.DataFrame, statistic: str) -> pd.DataFrame:
+    table, precision = _by_cell(results, runs, statistic), Precision.of(runs)
+    each = zip(table.to_numpy(), results.rows_of_problems.values(), strict=True)
+    levels = [precision.coarsest(rows).levels(errors) for errors, rows in each]
+    return pd.DataFrame(levels, table.index, table.columns).where(table.notna()).rank(axis=1)
+
+
+def journal_table(results: Results, baseline: str = "jade", **options: Any) -> Table:
+    """The table that journals expect: "mean (std)" of the error with a sign against the baseline,
+    the best mean in bold, and totals and mean ranks below. It takes the options of `compare`."""
+    comparison, test = compare(results, baseline, **options), Test(**options)
+    runs = results.at(test.budget)
+    means, spreads, ranks = (
+        _by_cell(results, runs, "mean"),
+        _by_cell(results, runs, "std"),
+        _ranks(results, runs, "mean"),
+    )
+    signs = comparison.pivot(index=["problem", "dim"], columns="method", values="sign")
+    marks = (" " + signs.replace({DRAW: "≈", "-": "−"})).reindex_like(means).fillna("")
+    numbers = means.map("{:.2e}".format, "ignore") + spreads.map(
+        " ({:.2e})".format, "ignore"
+    ).fillna("")
+    cells = (numbers + marks).fillna("").set_axis(problem_labels(means.index.to_frame()))
+    cells.loc[TOTALS] = signs.apply(totals).reindex(cells.columns, fill_value="")
+    cells.loc["mean rank"] = ranks.dropna().mean().map("{:.2f}".format, "ignore").fillna("")
+    caption = (
+        f"Mean (standard deviation) of the error; {protocol_at(runs)}. The best mean is bold, and "
+        f"ranks are by the mean. Against {baseline}: + better, − worse, ≈ no significant "
+        f"difference. {test.wording(results)}.{too_few_runs(comparison)}"
+    ) + failures_left_out(results)
+    table = Table.of(cells.rename_axis(index="problem", columns=None), caption)
+    table.bold = list(zip(*np.nonzero(ranks.eq(ranks.min(axis=1), axis=0)), strict=True))
+    return table
+
+
 class Friedman(NamedTuple):
     mean_ranks: pd.Series  # best first
     p: float
@@ -43,16 +85,18 @@ def friedman(results: Results, budget: int | None = None, alpha: float = 0.05) -
     """Rank the methods by median error on each problem that all of them have run."""
     real_number("alpha", alpha, 1e-6, 0.5)
     runs = results.at(budget)
-    medians = runs.groupby(["problem", "dim", "method"])["error"].median().unstack().dropna()
-    problems, methods = medians.shape
+    ranks = _ranks(results, runs, "median").dropna()
+    problems, methods = ranks.shape
     if problems < 2 or methods < 3:
         raise ValueError(
             f"Friedman's test needs 3 methods that share 2 problems; got {methods} and {problems}"
         )
-    ranks = medians.rank(axis=1)
     all_tied = (ranks.nunique(axis=1) == 1).all()
     p = 1.0 if all_tied else stats.friedmanchisquare(*ranks.to_numpy().T).pvalue
     spread = np.sqrt(methods * (methods + 1) / (12 * problems))
     difference = stats.studentized_range.ppf(1 - alpha, methods, np.inf) * spread
+    protocol = f"{protocol_at(runs)}; {wording_of_ties(runs)}.{failures_left_out(results)}".rstrip(
+        "."
+    )
     mean_ranks = ranks.mean().sort_values(kind="stable")
-    return Friedman(mean_ranks, float(p), float(difference), alpha, problems, protocol_at(runs))
+    return Friedman(mean_ranks, float(p), float(difference), alpha, problems, protocol)

@@ -1,6 +1,8 @@
 """A DataFrame that knows its caption, and exports itself for a paper."""
 
 import re
+import sys
+from collections.abc import Callable, Collection
 from html import escape
 from os import PathLike
 from pathlib import Path
@@ -9,10 +11,11 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 
-from sjade.checks import one_of
-from sjade.text import for_csv, for_latex, for_markdown
+from sjade._support.checks import one_of
+from sjade._support.text import for_csv, for_latex, for_markdown, for_stream
 
 BETTER, DRAW, WORSE, DISAGREES = "+", "*", "-", "≠"
+UNDECIDED = "?"
 _SHADES = {BETTER: "#cfe6f5", WORSE: "#fbdcc0"}
 _FIT_THE_LINE = [
     r"\setlength{\tabcolsep}{4pt}\providecommand{\resizebox}[3]{#3}% the real one is in graphicx",
@@ -23,8 +26,9 @@ _FIT_THE_LINE = [
 class Table(pd.DataFrame):
     """`caption` states the test and the protocol. Anything derived from it is a plain DataFrame."""
 
-    _metadata: ClassVar[list[str]] = ["caption"]
+    _metadata: ClassVar[list[str]] = ["caption", "bold"]
     caption = ""
+    bold: Collection[tuple[int, int]] = ()  # (row, column)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, caption: str) -> "Table":
@@ -48,21 +52,25 @@ class Table(pd.DataFrame):
         safe = pd.DataFrame(self).map(for_csv).rename(index=for_csv, columns=for_csv)
         return safe.to_csv(*arguments, **options)
 
-    def to_markdown(self, path: Any = None) -> str:
-        header, *body = ([for_markdown(cell) for cell in row] for row in self._cells())
-        rule = [":--"] * self.index.nlevels + [":-:"] * self.shape[1]
+    def to_markdown(self, path: Any = None, *, index: bool = True, **options: Any) -> str:
+        """With any of pandas' further options, it is pandas' own."""
+        if options:
+            return pd.DataFrame(self).to_markdown(path, index=index, **options)
+        header, *body = self._cells(for_markdown, for_markdown, "**{}**", index)
+        rule = [":--"] * self.index.nlevels * index + [":-:"] * self.shape[1]
         lines = ["| " + " | ".join(row) + " |" for row in (header, rule, *body)]
         return _written("\n".join([*lines, "", for_markdown(self.caption), ""]), path)
 
-    def to_latex(self, path: Any = None) -> str:
+    def to_latex(self, path: Any = None, *, index: bool = True, **options: Any) -> str:
         """Needs the booktabs package, and longtable beyond 45 rows. With graphicx, a wide table
-        shrinks to the line."""
-        names, *rows = self._cells()
-        header = " & ".join(map(_latex_heading, names)) + r" \\"
-        body = [" & ".join(map(_latex_cell, row)) + r" \\" for row in rows]
-        if self.index[-1] == "wins/draws/losses":
-            body.insert(-1, r"\midrule")
-        columns = "{" + "l" * self.index.nlevels + "c" * self.shape[1] + "}"
+        shrinks to the line. With any of pandas' further options, it is pandas' own."""
+        if options:
+            return pd.DataFrame(self).to_latex(path, index=index, **{"escape": True} | options)
+        rows = self._cells(_latex_heading, _latex_cell, r"\textbf{{{}}}", index)
+        header, *body = (" & ".join(row) + r" \\" for row in rows)
+        if "wins/draws/losses" in (labels := list(self.index)):
+            body.insert(labels.index("wins/draws/losses"), r"\midrule")
+        columns = "{" + "l" * self.index.nlevels * index + "c" * self.shape[1] + "}"
         caption = rf"\caption{{{for_latex(self.caption)}}}"
         top, bottom = [r"\toprule", header, r"\midrule"], [*body, r"\bottomrule"]
         if len(body) > 45:
@@ -74,18 +82,24 @@ class Table(pd.DataFrame):
             lines += [r"\end{tabular}}", r"\end{table}"]
         return _written("\n".join([*lines, ""]), path)
 
-    def _cells(self) -> list[list[str]]:
-        names = [str(name or "") for name in self.index.names]
-        header = [*names, *map(str, self.columns)]
+    def _cells(
+        self,
+        heading: Callable[[str], str],
+        cell: Callable[[str], str],
+        bold: str,
+        index: bool = True,
+    ) -> list[list[str]]:
+        """The header and the rows, as these functions spell them."""
+        names = [str(name or "") for name in self.index.names] * index
         labels = self.index.to_frame().astype(str).to_numpy().tolist()
-        values = self.to_numpy(object)
-        return [
-            header,
-            *([*label, *map(_shown, row)] for label, row in zip(labels, values, strict=True)),
-        ]
+        rows = [[cell(_shown(value)) for value in row] for row in self.to_numpy(object)]
+        for row, column in self.bold:
+            rows[row][column] = bold.format(rows[row][column])
+        body = ([*map(cell, label * index), *row] for label, row in zip(labels, rows, strict=True))
+        return [[heading(str(name)) for name in [*names, *self.columns]], *body]
 
     def _repr_html_(self) -> str:
-        header, *body = self._cells()
+        header, *body = self._cells(escape, escape, "<b>{}</b>")
         head = "".join(_html_cell("th", cell) for cell in header)
         rows = "".join(
             f"<tr>{''.join(_html_cell('td', cell) for cell in row)}</tr>" for row in body
@@ -103,7 +117,7 @@ class Table(pd.DataFrame):
         return head + self._repr_html_()
 
     def __repr__(self) -> str:
-        return f"{pd.DataFrame(self)!r}\n\n{self.caption}"
+        return for_stream(f"{pd.DataFrame(self)!r}\n\n{self.caption}", sys.stdout)
 
 
 def _shown(value: Any) -> str:
@@ -116,11 +130,11 @@ def _shown(value: Any) -> str:
 
 
 def _html_cell(tag: str, text: str) -> str:
-    style = "padding:1px 10px;text-align:center;border-bottom:1px solid #ddd"
-    if shade := _SHADES.get(text.removesuffix(f" {DISAGREES}")):
+    style = "padding:1px 10px;text-align:center;white-space:nowrap;border-bottom:1px solid #ddd"
+    if shade := _SHADES.get(text.rstrip(f" {DISAGREES}{UNDECIDED}")):
         style += f";background:{shade};color:#000"
         text = text.replace("-", "−")
-    return f'<{tag} style="{style}">{escape(text)}</{tag}>'
+    return f'<{tag} style="{style}">{text}</{tag}>'
 
 
 def _latex_heading(text: str) -> str:

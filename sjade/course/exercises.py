@@ -11,14 +11,15 @@ from typing import Any, Literal
 
 import numpy as np
 
-from sjade.algorithm.ranking import ranking_holds
+from sjade._support.checks import one_of
+from sjade._support.text import reason_of
+from sjade.algorithm.control.ranking import ranking_holds
 from sjade.algorithm.settings import JADE
-from sjade.analysis.decisions import Forecast, agreements, forecast
-from sjade.checks import one_of
+from sjade.course.decisions import Forecast, agreements, forecast
+from sjade.course.recording import Recording, record
 from sjade.problems import cec2013
+from sjade.running.identity import is_ours
 from sjade.running.minimize import minimize
-from sjade.running.recording import Recording, record
-from sjade.running.runs import reason_of
 from sjade.surrogates import KNN, SVR, Random
 
 Status = Literal["Right.", "Not yet.", "No answer yet."]
@@ -120,22 +121,27 @@ def _never_below_the_best(answer: Any) -> str | None:
         return fitted.predict(everywhere).min() < recording.training_set(2, 20).y.min()
 
     models = ("knn", "rf", "xgboost", "svr")
-    if set(answer) == {name for name in models if not any(goes_below(name, r) for r in recordings)}:
+    named = {str(name).lower() for name in ([answer] if isinstance(answer, str) else answer)}
+    if named == {name for name in models if not any(goes_below(name, r) for r in recordings)}:
         return None
     return "Which of the four answer with a mean of training values? Use the names in quotes."
 
 
 def _ranking_holds(answer: Callable[..., Any]) -> str | None:
     recording = _run("jade-knn", budget=1_000)
-    for step in recording:
-        for earlier, later in pairwise(step.rounds):
-            holds = ranking_holds(recording.settings.rules, later.order, earlier.order)
-            order, previous = later.order.tolist(), earlier.order.tolist()
-            if bool(_given(answer(order, previous))) != holds:
-                return (
-                    f"From {previous[:6]}… to {order[:6]}… the real rule says {holds}, "
-                    "and yours does not."
-                )
+    pairs = [(b.order, a.order) for step in recording for a, b in pairwise(step.rounds)]
+    # A real run seldom changes just one place, which is what tells most slips from the rule.
+    for place in range(6):
+        swapped = pairs[0][1].copy()
+        swapped[[place, -1]] = swapped[[-1, place]]
+        pairs.append((swapped, pairs[0][1]))
+    for order, previous in pairs:
+        holds = ranking_holds(order, previous, recording[1].leaders(recording.settings))
+        if bool(_given(answer(order.tolist(), previous.tolist()))) != holds:
+            return (
+                f"From {previous[:6].tolist()}… to {order[:6].tolist()}… the real rule says "
+                f"{holds}, and yours does not."
+            )
     return None
 
 
@@ -146,6 +152,11 @@ def _n_init_at_worst(answer: int) -> str | None:
 
 
 def _own_surrogate(answer: Any) -> str | None:
+    if hasattr(answer, "peek_at"):
+        return "That model calls the function itself. Yours must learn from X and y alone."
+    if isinstance(answer, str) or is_ours(type(answer)):
+        return "That is one of our models. Write a class of your own, with fit and predict."
+
     def median_error(method: JADE) -> float:
         problem = cec2013(1)
         runs = [
@@ -160,10 +171,14 @@ def _own_surrogate(answer: Any) -> str | None:
     return f"Your median error is {ours:.3g}, and plain JADE's is {plain:.3g}."
 
 
+def _uses_knn(settings: JADE) -> bool:
+    return settings.surrogate == "knn" or isinstance(settings.surrogate, KNN)
+
+
 def _half_evaluated(answer: JADE) -> str | None:
     result = minimize(cec2013(15), method=answer, budget=2_000, seed=0, progress=False)
     share = result.records["share_evaluated"][1:].mean()
-    if answer.surrogate == "knn" and share <= 0.5:
+    if _uses_knn(answer) and share <= 0.5:
         return None
     return f"These settings use the surrogate {answer.surrogate!r} and evaluate {share:.0%}."
 
@@ -179,7 +194,7 @@ def _mended_svr(answer: Any) -> str | None:
 
 def _same_as_plain(answer: JADE) -> str | None:
     yours, plain = (_run(method, function=15, budget=3_000) for method in (answer, "jade"))
-    if answer.surrogate != "knn":
+    if not _uses_knn(answer):
         return 'Keep surrogate="knn".'
     # The model may change the order within a generation, and that is no difference.
     others = np.count_nonzero(~np.isin(yours.y, plain.y))

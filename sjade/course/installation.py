@@ -7,15 +7,16 @@ from typing import Any
 import ipywidgets as w
 import pandas as pd
 
+from sjade._support.text import reason_of
 from sjade.algorithm.settings import JADE
 from sjade.analysis.table import Table
-from sjade.plots.landscape import plot_function
+from sjade.course.experiments import lesson_protocols
+from sjade.course.figures.landscape import plot_function
 from sjade.problems import cec2013
 from sjade.running.minimize import minimize
-from sjade.running.runs import reason_of
-from sjade.studies.course_protocols import protocols
 from sjade.studies.loading import load_results
-from sjade.widgets.panel import Panel, labelled
+from sjade.widgets.controls import labelled
+from sjade.widgets.panel import Panel
 
 MODELS = {"knn": "kNN", "rf": "Random forest", "xgboost": "XGBoost", "svr": "SVR"}
 
@@ -26,7 +27,7 @@ def _short_run(surrogate: str | None) -> None:
 
 
 def _load_shipped_results() -> None:
-    for name in [*protocols(), "paper"]:
+    for name in [*lesson_protocols(), "paper"]:
         load_results(name)
 
 

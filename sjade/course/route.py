@@ -9,8 +9,8 @@ from urllib.parse import quote
 import nbformat
 from IPython.display import Markdown
 
-from sjade.shipped_files import NOTEBOOKS
-from sjade.text import for_markdown
+from sjade._support.paths import NOTEBOOKS
+from sjade._support.text import for_markdown
 
 
 class Lesson(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 import plotly.graph_objects as go
 from IPython.display import Markdown
 
-from sjade.analysis.experiments import results_of
-from sjade.plots.experiments import plot_experiment
-from sjade.studies.course_protocols import EXPERIMENTS
+from sjade.course.experiments import EXPERIMENTS
+from sjade.course.figures.experiments import plot_experiment
+from sjade.course.outcomes import results_of
 
 
 def show_code(*steps: Any) -> Markdown:

@@ -4,7 +4,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from sjade.analysis.summaries import Friedman, friedman
-from sjade.plots.style import BLACK, as_text, colour_of, new_figure
+from sjade.plots.style import BLACK, as_text, colour_of, framed, sheet_for, wrapped
 from sjade.studies.results import Results
 
 
@@ -19,9 +19,10 @@ def alike_groups(test: Friedman) -> list[tuple[int, int]]:
 
 
 def plot_critical_difference(
-    results: Results, budget: int | None = None, alpha: float = 0.05
+    results: Results, budget: int | None = None, alpha: float = 0.05, *, width: str | None = None
 ) -> go.Figure:
-    test = friedman(results, budget, alpha)
+    test, sheet = friedman(results, budget, alpha), sheet_for(width)
+    room = sheet.characters(sheet.font) // 4  # for a name
     ranks, groups = test.mean_ranks, alike_groups(test)
     count, half = len(ranks), (len(ranks) + 1) // 2
     traces, labels = [], []
@@ -30,29 +31,34 @@ def plot_critical_difference(
         depth = len(groups) / 2 + 1 + (place if on_left else count - 1 - place)
         end = 0.8 if on_left else count + 0.2
         line = {"color": colour_of(method), "width": 1.5}
-        traces.append(go.Scatter(x=[rank, rank, end], y=[0, depth, depth], mode="lines", line=line))
-        text, anchor = f"{as_text(method)} ({rank:.2f})", "right" if on_left else "left"
+        traces.append(
+            {"x": [rank, rank, end], "y": [0, depth, depth], "mode": "lines", "line": line}
+        )
+        text, anchor = (
+            wrapped(f"{as_text(method)} ({rank:.2f})", room),
+            "right" if on_left else "left",
+        )
         labels.append({"x": end, "y": depth, "text": text, "xanchor": anchor, "showarrow": False})
     for level, (first, last) in enumerate(groups, start=1):
         x, line = [ranks.iloc[first] - 0.04, ranks.iloc[last] + 0.04], {"color": BLACK, "width": 4}
-        traces.append(go.Scatter(x=x, y=[level / 2] * 2, mode="lines", line=line))
+        traces.append({"x": x, "y": [level / 2] * 2, "mode": "lines", "line": line})
     depth = len(groups) / 2 + half + 0.6
-    margin = 55 + 6.5 * min(45, max(map(len, ranks.index)))
-    height = int(150 + 26 * depth)
+    lines = [str(label["text"]).split("<br>") for label in labels]
+    margin = 8 + 0.55 * sheet.font * max(len(line) for label in lines for line in label)
     title = (
-        f"Mean rank by median error over {test.problems} problems ({test.protocol})<br><sub>"
-        f"Friedman's test: p = {test.p:.2g}. A thick bar joins methods that do not differ "
-        f"significantly (Nemenyi, α = {alpha:g}, critical difference "
-        f"{test.critical_difference:.2f}).</sub>"
+        f"Mean rank by median error over {test.problems} problems ({test.protocol}). Friedman's "
+        f"test: p = {test.p:.2g}. A thick bar joins methods that do not differ significantly "
+        f"(Nemenyi, α = {alpha:g}, critical difference {test.critical_difference:.2f})."
     )
-    return new_figure(
+    return framed(
         traces,
-        height,
-        title={"text": title, "y": 1 - 24 / height, "yanchor": "top"},
-        showlegend=False,
+        title,
+        (0.7 + 1.3 * max(map(len, lines))) * sheet.font * depth,
+        sheet,
+        above=int(3.6 * sheet.font),
         hovermode=False,
         annotations=labels,
-        margin={"l": margin, "r": margin, "t": 125, "b": 15},
+        margin={"l": margin, "r": margin, "b": 10},
         xaxis={
             "side": "top",
             "range": [0.8, count + 0.2],

@@ -6,6 +6,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from sjade.analysis.reduction import at_tolerance, equal_size_table, quadratic_fit, select
+from sjade.plots.axes import error_axis
 from sjade.plots.style import (
     BLACK,
     BLUE,
@@ -17,7 +18,6 @@ from sjade.plots.style import (
     SKY,
     Grid,
     as_text,
-    error_axis,
     new_figure,
     translucent,
 )

@@ -3,7 +3,8 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from sjade.plots.style import Grid, as_text, colour_of, drawable, error_axis, is_logarithmic
+from sjade.plots.axes import drawable, error_axis, is_logarithmic
+from sjade.plots.style import Grid, as_text, colour_of
 from sjade.running.result import Result
 from sjade.studies.results import errors_of
 
@@ -31,4 +32,4 @@ def plot_run(result: Result) -> go.Figure:
         smooth = history["rank_agreement"].rolling(max(5, len(history) // 20), min_periods=1).mean()
         every = 1 + len(history) // MOST_POINTS
         traces.append(go.Scatter(x=history["nfev"][::every], y=smooth[::every], **line, **axes))
-    return grid.figure(traces, as_text(f"{result.method}, seed {result.seed}"), legend_rows=0)
+    return grid.figure(traces, as_text(f"{result.method}, seed {result.seed}"))

@@ -1,14 +1,14 @@
 """The 24 noiseless BBOB functions, from the optional `ioh` package."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from threading import get_ident
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
-from sjade.checks import optional_module, whole_number
-from sjade.problems.problem import Problem
+from sjade._support.arrays import Floats
+from sjade._support.checks import optional_module, whole_number
+from sjade.problems.problem import Problem, SuiteFunction
 
 
 @lru_cache(maxsize=64)
@@ -18,39 +18,41 @@ def _ioh_problem(number: int, instance: int, dim: int, thread: int) -> Any:
     return ioh.get_problem(number, instance, dim, ioh.ProblemClass.BBOB)
 
 
-@dataclass(frozen=True)
-class BBOBFunction:
-    """Holds numbers only, so that it can travel to a worker."""
+class BBOBFunction(SuiteFunction):
+    suite, numbers, edge = "bbob", range(1, 25), 5.0
+    kinds: ClassVar = {
+        1: "separable",
+        6: "moderately conditioned",
+        10: "ill-conditioned",
+        15: "multimodal",
+        20: "weakly structured",
+    }
 
-    number: int
-    instance: int
-    dim: int
+    @classmethod
+    def name_of(cls, number: int, instance: int = 1) -> str:
+        return f"BBOB{number}" + (f"-i{instance}" if instance != 1 else "")
 
     @property
     def identity(self) -> str:
         return f"bbob f{self.number} i{self.instance} D{self.dim}"
 
-    def __call__(self, x: Any) -> Any:
-        points = np.asarray(x, dtype=float)
-        if points.shape[-1:] != (self.dim,):
-            raise ValueError(f"x must have {self.dim} coordinates; got shape {points.shape}")
-        values = _ioh_problem(self.number, self.instance, self.dim, get_ident())(points.tolist())
-        return values if points.ndim == 1 else np.array(values)
+    @property
+    def in_ioh(self) -> Any:
+        return _ioh_problem(self.number, self.instance, self.dim, get_ident())
+
+    @property
+    def optimum(self) -> float:
+        return self.in_ioh.optimum.y
+
+    def values(self, rows: Floats) -> Any:
+        return self.in_ioh(rows.tolist())
 
 
 def bbob(number: int, dim: int = 10, instance: int = 1) -> Problem:
-    """BBOB function `number` (1 to 24) on the box [−5, 5]."""
+    """BBOB function `number` (1 to 24) on the box [−5, 5]. Results pool its instances."""
     function = BBOBFunction(
         whole_number("number", number, 1, 24),
-        whole_number("instance", instance, 1, 10**6),
         whole_number("dim", dim, 2, 640),
+        whole_number("instance", instance, 1, 10**6),
     )
-    optimum = _ioh_problem(function.number, function.instance, function.dim, get_ident()).optimum
-    return Problem(
-        function,
-        np.tile([-5.0, 5.0], (function.dim, 1)),
-        name=f"BBOB{function.number}" + (f"-i{function.instance}" if instance != 1 else ""),
-        optimum=optimum.y,
-        x_optimum=np.array(optimum.x),
-        vectorized=True,
-    )
+    return function.as_problem(x_optimum=np.array(function.in_ioh.optimum.x))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sjade.arrays import Floats, Indices
-from sjade.jit import kernel
+from sjade._support.arrays import Floats, Indices
+from sjade._support.jit import kernel
 from sjade.problems.waves import cos_turns, cosine, sine
 
 

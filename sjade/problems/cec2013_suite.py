@@ -1,17 +1,16 @@
 """The 28 problems of CEC2013: which formulas make up each, and their constants."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.checks import one_of, whole_number
+from sjade._support.arrays import Floats
+from sjade._support.checks import one_of, whole_number
 from sjade.problems.cec2013_functions import Base as G
 from sjade.problems.cec2013_functions import Landscape, evaluate, table_of_scales
-from sjade.problems.problem import Problem
+from sjade.problems.problem import Problem, SuiteFunction
 
 DIMENSIONS = (2, 5, *range(10, 101, 10))
 
@@ -103,38 +102,29 @@ def _landscape(number: int, dim: int) -> Landscape:
     )
 
 
-@dataclass(frozen=True)
-class CEC2013Function:
-    number: int
-    dim: int
+class CEC2013Function(SuiteFunction):
+    suite, numbers = "cec2013", range(1, 29)
+    kinds: ClassVar = {1: "unimodal", 6: "multimodal", 21: "composition"}
+
+    @classmethod
+    def title_of(cls, number: int) -> str:
+        return RECIPES[number].title
 
     @property
-    def identity(self) -> str:
-        return f"cec2013 F{self.number} D{self.dim}"
+    def optimum(self) -> float:
+        return _landscape(self.number, self.dim).bias
 
     def landscape(self) -> Landscape:
         """Each caller gets scratch space of its own, so that threads can share a problem."""
         return _landscape(self.number, self.dim)._replace(scratch=np.empty((3, self.dim)))
 
-    def __call__(self, x: Any) -> Any:
-        points = np.require(x, float, ["C_CONTIGUOUS", "WRITEABLE", "ENSUREARRAY"])
-        if points.ndim not in (1, 2) or points.shape[-1] != self.dim:
-            raise ValueError(
-                f"x must have shape ({self.dim},) or (n, {self.dim}); got {np.shape(x)}"
-            )
-        rows = points.reshape(-1, self.dim)
+    def values(self, rows: Floats) -> Floats:
         values = np.empty(len(rows))
         evaluate(self.landscape(), rows, values)
-        return values if points.ndim == 2 else values.item()
+        return values
 
 
-@dataclass(frozen=True, eq=False)
-class CEC2013(Problem):
-    title: str = ""
-    kind: str = ""
-
-
-def cec2013(number: int, dim: int = 10) -> CEC2013:
+def cec2013(number: int, dim: int = 10) -> Problem:
     """CEC2013 function `number` (1 to 28) on the box [−100, 100], bias included.
 
     >>> problem = cec2013(15, dim=10)
@@ -143,14 +133,5 @@ def cec2013(number: int, dim: int = 10) -> CEC2013:
     """
     number = whole_number("number", number, 1, 28)
     one_of("dim", dim, DIMENSIONS)
-    landscape = _landscape(number, int(dim))
-    return CEC2013(
-        CEC2013Function(number, int(dim)),
-        np.tile([-100.0, 100.0], (int(dim), 1)),
-        name=f"F{number}",
-        optimum=landscape.bias,
-        x_optimum=landscape.shifts[0].copy(),
-        vectorized=True,
-        title=RECIPES[number].title,
-        kind="unimodal" if number <= 5 else "multimodal" if number <= 20 else "composition",
-    )
+    function = CEC2013Function(number, int(dim))
+    return function.as_problem(x_optimum=function.landscape().shifts[0].copy())

@@ -5,7 +5,7 @@ from math import factorial, pi
 
 import numpy as np
 
-from sjade.jit import kernel
+from sjade._support.jit import kernel
 
 # Taylor's series of sin(πr)/r in r², highest power first; exact to rounding for |r| ≤ ½.
 SINE_SERIES = tuple((-1) ** n * pi ** (2 * n + 1) / factorial(2 * n + 1) for n in range(10, -1, -1))

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from sjade.checks import real_number
+from sjade._support.checks import real_number
 
 MAX_ROWS = 2_000_000
 MAX_CELLS = 50_000_000
@@ -29,15 +29,18 @@ class Reducer(BaseEstimator, ABC):
         return self
 
     def _check(self, X: Any, y: Any) -> tuple[np.ndarray, np.ndarray]:
-        shape = np.shape(X)
-        if len(shape) == 2 and (shape[0] > MAX_ROWS or shape[0] * shape[1] > MAX_CELLS):
-            raise ValueError(
-                f"A reducer takes up to {MAX_ROWS:,} rows and {MAX_CELLS:,} cells; X is {shape}."
-            )
+        check_size(X)
         self._layouts = [_layout(X), _layout(y)]
         if isinstance(y, pd.DataFrame) and y.shape[1] == 1:
             y = y.iloc[:, 0]
         features, target = validate_data(self, X, y, dtype=float, y_numeric=True)
+        columns = [column for data in (X, y) for _, column in pd.DataFrame(data).items()]
+        for column in (c for c in columns if c.dtype.kind in "iu" and not self._makes_new_values):
+            if column.abs().max() > 2**53:
+                raise ValueError(
+                    f"Column {column.name!r} has numbers too long to compute with, such as ids. "
+                    "Leave it out, or use RandomReducer."
+                )
         return features, target.astype(float)
 
     def _like_input(self, X: np.ndarray, y: np.ndarray) -> tuple[Any, Any]:
@@ -51,6 +54,19 @@ class Reducer(BaseEstimator, ABC):
         else:
             return values
         return result if self._makes_new_values else result.astype(layout.dtypes)
+
+
+def check_size(X: Any) -> None:
+    shape = np.shape(X)
+    if len(shape) == 2 and (shape[0] > MAX_ROWS or shape[0] * shape[1] > MAX_CELLS):
+        raise ValueError(
+            f"A reducer takes up to {MAX_ROWS:,} rows and {MAX_CELLS:,} cells; X is {shape}."
+        )
+
+
+def is_two_classes(y: Any) -> bool:
+    values = np.unique(y)
+    return values.size == 2 and not np.any(values % 1)
 
 
 def rows_to_keep(keep: float, rows: int) -> int:

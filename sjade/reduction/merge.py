@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from sjade.checks import real_number, whole_number
+from sjade._support.checks import real_number, whole_number
 from sjade.reduction.base import Reducer, rows_to_keep
 from sjade.reduction.column_statistics import ColumnStatistics
 

@@ -11,8 +11,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 from sklearn.utils import check_random_state
 
-from sjade.checks import whole_number
-from sjade.reduction.base import Reducer, rows_to_keep
+from sjade._support.checks import whole_number
+from sjade.reduction.base import Reducer, is_two_classes, rows_to_keep
 from sjade.reduction.clustering import averaging_matrix, ward_clusters
 
 TEACHER_TREES = 20
@@ -48,6 +48,11 @@ class PrototypeReducer(Reducer):
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         X, y = self._check(X, y)
+        if is_two_classes(y):
+            raise ValueError(
+                "The target has two classes, but prototypes are for regression: their labels would "
+                "be neither class. Keep real rows, with the stratified or the random reducer."
+            )
         size, rounds = rows_to_keep(self.keep, len(y)), whole_number("rounds", self.rounds, 0, 100)
         rng = check_random_state(self.random_state)
         if size == len(y):

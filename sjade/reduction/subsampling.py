@@ -4,9 +4,11 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.utils import check_random_state
+from sklearn.utils.validation import validate_data
 
-from sjade.reduction.base import Reducer, rows_to_keep
+from sjade.reduction.base import Reducer, check_size, rows_to_keep
 
 
 class _Subsampler(Reducer):
@@ -15,13 +17,24 @@ class _Subsampler(Reducer):
         self.random_state = random_state
 
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
-        X, y = self._check(X, y)
+        """The rows that are kept are the user's own, so they may hold anything."""
+        check_size(X)
+        X, y = (data if hasattr(data, "iloc") else np.asarray(data) for data in (X, y))
+        validate_data(self, X, skip_check_array=True)
+        if np.ndim(X) != 2 or np.size(y) != len(X) or not len(X):
+            raise ValueError(
+                f"X must have rows, and y a value for each; got {np.shape(X)} and {np.shape(y)}"
+            )
         size, rng = rows_to_keep(self.keep, len(y)), check_random_state(self.random_state)
-        self.sample_indices_ = np.sort(self._choose(y, size, rng))
-        return self._like_input(X[self.sample_indices_], y[self.sample_indices_])
+        self.sample_indices_ = np.sort(self._choose(np.ravel(y), size, rng))
+        return _rows_of(X, self.sample_indices_), _rows_of(y, self.sample_indices_)
 
     @abstractmethod
     def _choose(self, y: np.ndarray, size: int, rng: np.random.RandomState) -> np.ndarray: ...
+
+
+def _rows_of(data: Any, rows: np.ndarray) -> Any:
+    return data.iloc[rows].reset_index(drop=True) if hasattr(data, "iloc") else data[rows]
 
 
 class RandomReducer(_Subsampler):
@@ -39,4 +52,6 @@ class StratifiedReducer(_Subsampler):
 
     def _choose(self, y: np.ndarray, size: int, rng: np.random.RandomState) -> np.ndarray:
         edges = np.arange(size + 1) * len(y) // size
-        return np.argsort(y, kind="stable")[rng.randint(edges[:-1], edges[1:])]
+        return np.argsort(pd.factorize(y, sort=True)[0], kind="stable")[
+            rng.randint(edges[:-1], edges[1:])
+        ]

@@ -1,22 +1,21 @@
 """Evaluate a batch: one by one or in parallel, within time limits, and surviving failures."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
-from functools import partial
-from queue import SimpleQueue
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from itertools import islice
 from typing import Any
 
-from sjade.arrays import Floats
-from sjade.checks import real_number
-from sjade.running.executors import checked_workers, connected, run_tasks
+from sjade._support.arrays import Floats
+from sjade._support.checks import real_number
+from sjade.running.executors import checked_workers, connected, places_of
 from sjade.running.objective import Objective
-from sjade.running.sandbox import Sandbox, too_slow
+from sjade.running.sandbox import Sandboxed
 
 LONGEST_SECONDS = 4e6  # 46 days, the longest wait that Windows allows
 
-Outcome = float | Exception | None  # None: never started
+Answer = float | BaseException
 
 
 class Evaluator:
@@ -33,78 +32,59 @@ class Evaluator:
         for name, seconds in (("timeout", timeout), ("time_limit", time_limit)):
             if seconds is not None:
                 real_number(name, seconds, 1e-3, LONGEST_SECONDS)
-        count = checked_workers(workers, executor)
-        self._workers = 1 if workers is None else count
-        self._objective, self._timeout, self._executor = objective, timeout, executor
+        checked_workers(None, executor)
+        self._workers = None if workers is None else checked_workers(workers, None)
+        self._function: Callable[[Floats], float] = objective.value
+        self._timeout, self._executor = timeout, executor
         self._deadline = time.monotonic() + (time_limit or float("inf"))
-        self.in_process = executor is None and timeout is None and self._workers == 1
+        self.in_process = executor is None and timeout is None and self._workers in (None, 1)
         self.halted = False  # set to let evaluations under way finish, and start no more
-        self._attempt: Callable[[Floats], Outcome] | None = None
-        self._cleanups: list[Callable[[], object]] = []
+        self._pool: Any = None
+        self._cleanup = ExitStack()
 
     @property
     def out_of_time(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def outcomes(self, points: Floats) -> Iterator[tuple[int, Outcome]]:
-        """Yield (row, outcome) as each evaluation ends."""
+    def answers(self, points: Floats) -> Iterator[tuple[int, Answer]]:
+        """Yield (row, value or error) as each evaluation ends."""
+        waiting = (item for item in enumerate(points) if not (self.halted or self.out_of_time))
         if self.in_process:
-            return (
-                (row, self._unless_halted(self._objective.value, x)) for row, x in enumerate(points)
-            )
-        if self._attempt is None:
-            self._attempt = self._start_workers()
-        return run_tasks(self._attempt, list(points), executor=self._executor)
+            yield from ((row, _caught(self._function, x)) for row, x in waiting)
+            return
+        self._pool = self._pool or self._start_workers()
+        # Nothing is queued behind a busy worker, because it could not be called back in time.
+        places = self._workers or places_of(self._pool) or len(points)
+        running: dict[Future[Answer], int] = {}
+        while True:
+            for row, x in islice(waiting, places - len(running)):
+                running[self._pool.submit(_caught, self._function, x)] = row
+            if not running:
+                return
+            finished = wait(running, return_when=FIRST_COMPLETED).done
+            # Values first, so that none is lost to a broken executor beside it.
+            for future in sorted(finished, key=lambda future: future.exception() is not None):
+                if isinstance(error := future.exception(), BrokenExecutor):
+                    raise error
+                yield running.pop(future), error or future.result()
 
     def close(self) -> None:
         self.halted = True
-        while self._cleanups:
-            self._cleanups.pop()()
+        self._cleanup.close()
 
-    def _unless_halted(self, evaluate: Callable[[Floats], float], x: Floats) -> Outcome:
-        return None if self.halted or self.out_of_time else _caught(evaluate, x)
-
-    def _start_workers(self) -> Callable[[Floats], Outcome]:
+    def _start_workers(self) -> Any:
+        if self._timeout or self._executor is None:
+            self._function = sandboxed = Sandboxed(self._function, self._timeout)
+            self._cleanup.callback(sandboxed.close)
         if self._executor is not None:
-            self._executor = connected(self._executor, self._cleanups.append)
-            return partial(
-                _caught, partial(_abandoned_if_late, self._objective.value, self._timeout)
-            )
-        idle: SimpleQueue[Sandbox] = SimpleQueue()
-        for _ in range(self._workers):
-            sandbox = Sandbox(self._objective.value, self._timeout)
-            self._cleanups.append(sandbox.close)
-            idle.put(sandbox)
-        self._executor = ThreadPoolExecutor(self._workers)
-        self._cleanups.append(partial(self._executor.shutdown, wait=False, cancel_futures=True))
-
-        def in_a_sandbox(x: Floats) -> float:
-            sandbox = idle.get()
-            try:
-                return sandbox.call(x)
-            finally:
-                idle.put(sandbox)
-
-        return partial(self._unless_halted, in_a_sandbox)
+            return connected(self._executor, self._cleanup.callback)
+        threads = ThreadPoolExecutor(self._workers or 1)
+        self._cleanup.callback(threads.shutdown, wait=False, cancel_futures=True)
+        return threads
 
 
-def _caught(evaluate: Callable[[Floats], float], x: Floats) -> Outcome:
+def _caught(evaluate: Callable[[Floats], float], x: Floats) -> Answer:
     try:
         return evaluate(x)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         return error
-
-
-def _abandoned_if_late(
-    evaluate: Callable[[Floats], float], timeout: float | None, x: Floats
-) -> float:
-    """A cluster's workers may not start processes, so there a late call cannot be killed."""
-    if timeout is None:
-        return evaluate(x)
-    answer: Future[Any] = Future()
-    threading.Thread(target=lambda: answer.set_result(_caught(evaluate, x)), daemon=True).start()
-    if not wait([answer], timeout).done:
-        raise too_slow(timeout)
-    if isinstance(answer.result(), Exception):
-        raise answer.result()
-    return answer.result()

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import ExitStack
 from itertools import islice
 from multiprocessing import current_process
-from threading import Event
+from threading import Event, get_ident
 from typing import Any, TypeAlias
 
 import loky
 
-from sjade.checks import optional_module, whole_number
+from sjade._support.checks import optional_module, whole_number
+from sjade.running.processes import end_all, leave_with, tagged
 
 MOST_WORKERS = 512
 TASKS_IN_FLIGHT = 2_000
@@ -62,6 +63,13 @@ def connected(executor: Any, when_finished: Callable[[Callable[[], Any]], object
     return executor.get_executor(pure=False)  # or Dask would merge equal calls
 
 
+def places_of(executor: Any) -> int:
+    """How many tasks an executor can run at once; 0 if it does not say."""
+    if client := getattr(executor, "_client", None):  # Dask's
+        return sum(client.nthreads().values())
+    return getattr(executor, "_max_workers", 0)
+
+
 def _numbered(function: Callable[[Any], Any], index: int, task: Any) -> tuple[int, Any]:
     return index, function(task)
 
@@ -72,13 +80,19 @@ def _on_processes(
     """The processes stay for five minutes, so that the next study need not wait for new ones."""
     share = str(max(1, loky.cpu_count() // workers))
     limits = {name: os.environ.get(name, share) for name in THREAD_LIMITS}
-    pool = loky.get_reusable_executor(workers, timeout=300, env=limits)
+    tag = tagged(get_ident())
+    watching = {"initializer": leave_with, "initargs": (os.getpid(),)}
+    pool = loky.get_reusable_executor(workers, timeout=300, env=limits | tag, **watching)
     running: set[Future[Any]] = set()
     try:
         yield from _as_finished(function, tasks, pool, running, stop)
+    except BrokenExecutor:
+        end_all(tag)
+        raise
     finally:
         if running:
             pool.shutdown(kill_workers=True)
+            end_all(tag)
 
 
 def _on_executor(

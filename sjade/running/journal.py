@@ -9,23 +9,31 @@ import io
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote, unquote
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.files import replace_atomically, write_durably
+from sjade._support.arrays import Floats
+from sjade._support.files import replace_atomically, write_durably
+from sjade._support.text import for_csv
 from sjade.running.space import Space
-from sjade.tables import MAX_BYTES, plain_name, read_limited, read_table, require_columns
-from sjade.text import for_csv
+from sjade.tables import (
+    MAX_BYTES,
+    decode,
+    find_separator,
+    plain_name,
+    read_limited,
+    read_table,
+    require_columns,
+)
 
 FORMAT = 1
 TITLE = "# sjade journal"
 OK, FAILED = "ok", "failed: "
-LONGEST_REASON = 200
+LONGEST_REASON, LONGEST_NUMBER = 200, 25
 # What a spreadsheet may add: a byte-order mark, empty rows and the name of its separator.
 _BEFORE_TITLE = re.compile(rb"\A(?:\xef\xbb\xbf|sep=|[\s,;|])+")
 
@@ -36,17 +44,23 @@ class Entry(NamedTuple):
     reason: str  # empty unless the evaluation failed
 
 
+def most_rows(variables: int) -> int:
+    return MAX_BYTES // (LONGEST_NUMBER * (variables + 3) + LONGEST_REASON)
+
+
 class Journal:
     """Opening one only reads it. `begin` makes it ready for `append`."""
 
     def __init__(self, path: str | os.PathLike[str], space: Space, budget: int) -> None:
         self.path, self._space = Path(path).expanduser().resolve(), space
         self.seed: int | None = None
+        self.function: dict[str, str] = {}  # the digests of its code and of its version
         self.entries: list[Entry] = []
         self.warm_rows = 0  # how many entries are a warm start, rather than steps to replay
         self._variables = [for_csv(name) for name in space.names]
-        self._columns = ["nfev", *self._variables, "value", "status"]
-        self._kept_rows: list[Any] = []
+        self._ours = ["nfev", *self._variables, "value", "status"]
+        self._header, self._places = self._ours, list(range(len(self._ours)))
+        self._kept_rows: list[list[Any]] = []
         self._unsaved = b""
         self._check_fit(budget)
         contents = read_limited(self.path) if self.path.exists() else b""
@@ -54,27 +68,23 @@ class Journal:
             self._read(contents)
         self._size, self._rows = len(contents), len(self.entries)
 
-    def begin(self, seed: int, warm_rows: int) -> None:
-        settings = [f"format={FORMAT}", f"seed={seed}", f"warm_rows={warm_rows}"]
-        title = " ".join([TITLE, *settings, *(f"variable={v}" for v in self._descriptions())])
-        contents = f"{title}\n".encode() + _as_csv([self._columns, *self._kept_rows])
+    def begin(self, seed: int, warm_rows: int, function: dict[str, str]) -> None:
+        settings = {"format": FORMAT, "seed": seed, "warm_rows": warm_rows, **function}
+        pairs = [*settings.items(), *(("variable", each) for each in self._descriptions())]
+        title = " ".join([TITLE, *(f"{name}={value}" for name, value in pairs)])
+        contents = f"{title}\n".encode() + _as_csv([self._header, *self._kept_rows])
         self.path.parent.mkdir(parents=True, exist_ok=True)
+        if self.path.exists():
+            self._require_unchanged()
         replace_atomically(self.path, contents)
         self._size = len(contents)
 
     def append(self, points: Floats, values: Floats, reasons: Sequence[str]) -> None:
         """Rows that could not be written are tried again with the next ones."""
-        blanks = [""] * (len(self._columns) - len(self._variables) - 3)
-        for x, value, reason in zip(points, values.tolist(), reasons, strict=True):
+        for entry in zip(points, values.tolist(), reasons, strict=True):
             self._rows += 1
-            status = FAILED + _on_one_line(reason) if reason else OK
-            row = [self._rows, *self._space.by_name(x).values(), value, *blanks, status]
-            self._unsaved += _as_csv([row])
-        if self.path.stat().st_size != self._size:
-            raise RuntimeError(
-                f"Something else has changed {self.path}, perhaps a second run. Start again to "
-                f"resume from it. Not saved:\n{self._unsaved.decode()}"
-            )
+            self._unsaved += _as_csv([self._row(Entry(*entry), [""] * len(self._header))])
+        self._require_unchanged()
         try:
             write_durably(self.path, self._unsaved, "ab")
         except OSError:
@@ -82,18 +92,29 @@ class Journal:
             raise
         self._size, self._unsaved = self._size + len(self._unsaved), b""
 
+    def _row(self, entry: Entry, cells: list[Any]) -> list[Any]:
+        """Our cells are filled in among the user's."""
+        status = FAILED + _on_one_line(entry.reason) if entry.reason else OK
+        ours = [self._rows, *self._space.by_name(entry.x).values(), entry.value, status]
+        for place, cell in zip(self._places, ours, strict=True):
+            cells[place] = cell
+        return cells
+
+    def _require_unchanged(self) -> None:
+        if self.path.stat().st_size != self._size:
+            raise RuntimeError(
+                f"Something else has changed {self.path}, perhaps a second run. Start again to "
+                f"resume from it. Not saved:\n{self._unsaved.decode() or 'nothing'}"
+            )
+
     def _check_fit(self, budget: int) -> None:
-        plain = {plain_name(column) for column in self._columns}
-        if len(plain) < len(self._columns):
+        if len(set(map(plain_name, self._ours))) < len(self._ours):
             raise ValueError(
                 "With a journal, the variables' names must differ by more than case or spaces, "
                 f"and none may be nfev, value or status; got {self._space.names}"
             )
-        most_rows = MAX_BYTES // (25 * len(self._columns) + LONGEST_REASON)
-        if budget > most_rows:
-            raise ValueError(
-                f"A journal holds up to {most_rows:,} evaluations; budget is {budget:,}"
-            )
+        if budget > (most := most_rows(len(self._variables))):
+            raise ValueError(f"A journal holds up to {most:,} evaluations; budget is {budget:,}")
 
     def _descriptions(self) -> list[str]:
         """Free of commas and quotes, so that the first line survives a spreadsheet."""
@@ -103,18 +124,50 @@ class Journal:
         ]
 
     def _read(self, contents: bytes) -> None:
-        lines = _BEFORE_TITLE.sub(b"", contents.strip(b"\0")).splitlines(keepends=True) or [b""]
-        self._read_title(lines[0].decode(errors="replace"))
-        if FAILED.encode() in lines[-1]:  # whole but for its reason, which may end mid-character
+        title, *lines = _BEFORE_TITLE.sub(b"", contents.strip(b"\0")).splitlines(True) or [b""]
+        self._read_title(title.decode(errors="replace"))
+        if (
+            lines and FAILED.encode() in lines[-1]
+        ):  # its reason may end in the middle of a character
             lines[-1] = lines[-1].decode(errors="ignore").encode()
-        elif len(lines) > 2 and not lines[-1].endswith((b"\n", b"\r", b"ok", b'ok"')):
-            warnings.warn(f"Dropped the last line of {self.path}: it was cut short.", stacklevel=2)
-            lines.pop()
-        if sum(bool(line.strip(b" ,;\t\r\n")) for line in lines) <= 2:
+        text = decode(b"".join(lines), self.path.name)
+        separator = find_separator(text)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        rows = [row for row in reader if "".join(row).strip()]
+        if len(rows) < 2 and not text.endswith(("\n", "\r")):
             return
-        numeric = [*self._variables, "value"]
-        table = read_table(b"".join(lines[1:]), name=self.path.name)
-        table = require_columns(table, self._columns, numeric=numeric)
+        if rows:
+            self._read_header(rows.pop(0))
+        if rows and not text.endswith(("\n", "\r")) and not self._is_whole(rows[-1]):
+            cut = separator.join(rows.pop())
+            warnings.warn(f"Dropped the last line of {self.path}, cut short: {cut}", stacklevel=2)
+        if rows:
+            self._read_rows(rows, separator)
+
+    def _read_header(self, header: list[str]) -> None:
+        places = {plain_name(name): place for place, name in enumerate(header)}
+        for name in self._ours:
+            if list(map(plain_name, header)).count(plain_name(name)) != 1:
+                raise ValueError(f"{self.path} needs exactly one column {name!r}; it has {header}")
+        self._header, self._places = header, [places[plain_name(name)] for name in self._ours]
+        for place, name in zip(self._places, self._ours, strict=True):
+            header[place] = name
+
+    def _is_whole(self, row: list[str]) -> bool:
+        status = "".join(row[self._places[-1] :][:1]).strip().lower()
+        has_all_of_ours = len(row) > max(self._places)
+        is_followed = len(row) > max(self._places) + 1
+        return is_followed or (has_all_of_ours and (status == OK or status.startswith(FAILED[:-1])))
+
+    def _read_rows(self, rows: list[list[str]], separator: str) -> None:
+        """Only our own columns are read as numbers. The user's are kept to the letter."""
+        width = max(map(len, [self._header, *rows]))
+        self._header, *rows = (row + [""] * (width - len(row)) for row in [self._header, *rows])
+        numeric = self._ours[1:-1]
+        ours = ([n, *(row[place] for place in self._places[1:-1])] for n, row in enumerate(rows))
+        table = read_table(_as_csv([self._ours[:-1], *ours], separator), name=self.path.name)
+        table.columns = self._ours[:-1]
+        table = require_columns(table, numeric, numeric=numeric)
         X, values = table[self._variables].to_numpy(float), table["value"].to_numpy(float)
         # A spreadsheet keeps 15 digits, which can carry a point on a bound just past it.
         inside = np.clip(X, self._space.low, self._space.high)
@@ -124,16 +177,17 @@ class Journal:
                 f"In {self.path}, row {row + 1} has {self._space.names[column]} = "
                 f"{X[row, column]:g}, which the bounds do not allow. Correct or remove that row."
             )
-        for x, value, status in zip(X, values, table["status"].fillna("unstated"), strict=True):
-            reason = str(status).removeprefix(FAILED) if np.isnan(value) else ""
+        for self._rows, (x, value, cells) in enumerate(
+            zip(X, values.tolist(), rows, strict=True), 1
+        ):
+            status = cells[self._places[-1]]
+            reason = (status.strip().removeprefix(FAILED) or "unstated") if np.isnan(value) else ""
             self.entries.append(Entry(x, value, reason))
-        # Columns that the user has added are kept.
-        self._columns[-1:-1] = [column for column in table if column not in self._columns]
-        cells = table[self._columns].astype(object)
-        self._kept_rows = cells.where(cells.notna(), "").assign(value=values).to_numpy().tolist()
+            self._kept_rows.append(self._row(self.entries[-1], cells))
+            cells[self._places[-1]] = status
 
     def _read_title(self, line: str) -> None:
-        pairs = re.findall(r'(\w+)=([^\s,;"]+)', line)
+        pairs = re.findall(r'(\w+)=([^\s,;"|]+)', line)
         numbers = {name: int(value) for name, value in pairs if value.isdecimal()}
         if TITLE in line and numbers.get("format", 0) > FORMAT:
             raise ValueError(f"{self.path} is from a newer sjade. Upgrade to resume it.")
@@ -150,6 +204,7 @@ class Journal:
                 "Choose another name; to use its rows, pass it as warm_start."
             )
         self.seed, self.warm_rows = numbers["seed"], numbers["warm_rows"]
+        self.function = {name: value for name, value in pairs if name in ("function", "version")}
 
 
 def _on_one_line(reason: str) -> str:
@@ -158,7 +213,7 @@ def _on_one_line(reason: str) -> str:
     return line if len(line) <= LONGEST_REASON else f"{line[:half]} … {line[-half:]}"
 
 
-def _as_csv(rows: list[Any]) -> bytes:
+def _as_csv(rows: Iterable[Any], separator: str = ",") -> bytes:
     text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
     return text.getvalue().encode(errors="replace")

@@ -1,10 +1,12 @@
 """`minimize`: drive a run to its end."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
 from typing import Any
 
 from sjade.problems.problem import Problem
+from sjade.running.interrupts import listening
 from sjade.running.progress import Progress, ProgressBar
 from sjade.running.result import Result
 from sjade.running.runs import Run, start_run
@@ -19,6 +21,7 @@ def minimize(
     seed: int | None = None,
     vectorized: bool = False,
     journal: str | PathLike[str] | None = None,
+    version: str | int | None = None,
     warm_start: Any = None,
     retries: int | None = None,
     timeout: float | None = None,
@@ -36,11 +39,13 @@ def minimize(
     budget: 100 evaluations for each variable by default.
     seed: fixes the run. With none, one is drawn and kept as `result.seed`.
     journal: a CSV file that records each evaluation. The same call resumes from it.
+    version: vouches that a journal with this version is of this function, as a noisy one needs.
     warm_start: earlier evaluations, as (points, values), a DataFrame or a CSV file.
     retries: how often to repeat a call that raised an error. With 0 or more, or a `timeout`, an
         error is a recorded failure and the run goes on. Otherwise it is raised.
     timeout, time_limit: seconds for one evaluation, and for this whole call.
-    workers, executor: evaluate each batch on this many processes, or on a Dask cluster.
+    workers, executor: evaluate each batch on this many processes, or on a Dask cluster. With
+        both, `workers` is the number of evaluations under way.
 
     Ctrl-C returns the best so far. A raised error carries it as `error.partial_result`.
 
@@ -49,7 +54,7 @@ def minimize(
     (600, True)
     """
     run = start_run(
-        _as_problem(function, bounds, vectorized),
+        _as_problem(function, bounds, vectorized, version),
         method,
         budget,
         seed,
@@ -62,7 +67,7 @@ def minimize(
         executor=executor,
     )
     try:
-        with ProgressBar(progress, run.budget, "eval", done=run.nfev) as bar:
+        with listening(), ProgressBar(progress, run.budget, "eval", done=run.nfev) as bar:
             while not run.done:
                 if isinstance(run, Run) and run.evaluator.out_of_time:
                     return run.result(stopped_by="Reached the time limit")
@@ -70,7 +75,7 @@ def minimize(
                 bar.advance(run.nfev - bar.done, run.ledger.best)
     except KeyboardInterrupt:
         return run.result(stopped_by="Interrupted")
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         partial = run.result(stopped_by="Stopped by an error")
         vars(error)["partial_result"] = partial
         if partial.params:
@@ -82,12 +87,14 @@ def minimize(
     return run.result()
 
 
-def _as_problem(function: Callable[..., Any], bounds: Any, vectorized: bool) -> Problem:
+def _as_problem(function: Any, bounds: Any, vectorized: bool, version: Any) -> Problem:
     if not isinstance(function, Problem):
         if bounds is None:
             raise ValueError("bounds are needed for your own function, such as [(-5, 5)] * 4")
-        return Problem(function, bounds, vectorized=vectorized)
-    if bounds is None:
-        return function
-    vectorized |= function.vectorized
-    return Problem(function.function, bounds, optimum=function.optimum, vectorized=vectorized)
+        return Problem(function, bounds, vectorized=vectorized, version=version)
+    return replace(
+        function,
+        bounds=function.bounds if bounds is None else bounds,
+        vectorized=vectorized or function.vectorized,
+        version=function.version if version is None else version,
+    )

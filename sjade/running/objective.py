@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.problems.problem import Problem
+from sjade.running.interrupts import heard, raise_if_heard
 from sjade.running.space import Space
 from sjade.running.values import as_value, as_values
 
@@ -21,9 +22,17 @@ class Objective:
     def value(self, x: Floats) -> float:
         if self.vectorized:
             return self.values(x[np.newaxis]).item()
-        return as_value(self.function(self._argument(x)))
+        try:
+            return as_value(self.function(self._argument(x)))
+        finally:
+            if heard:  # then whatever came back is not the function's true answer
+                raise_if_heard()
 
     def values(self, points: Floats) -> Floats:
-        if self.vectorized:
+        if not self.vectorized:
+            return np.array([self.value(x) for x in points])
+        try:
             return as_values(self.function(self._argument(points)), len(points))
-        return np.array([self.value(x) for x in points])
+        finally:
+            if heard:
+                raise_if_heard()

@@ -1,5 +1,6 @@
 """Ask for points, evaluate them however you like, and tell their values."""
 
+import sys
 import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Mapping, Sequence
@@ -8,22 +9,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sjade.algorithm.presets import search_with
-from sjade.algorithm.task import Conversation
-from sjade.arrays import Floats, Indices
-from sjade.running.course import Course
-from sjade.running.ledger import Ledger
+from sjade._support.arrays import Floats, Indices
+from sjade.algorithm.ledger import Ledger
+from sjade.algorithm.task import Conversation, Task
+from sjade.problems.problem import check_optimum
+from sjade.running.base import BaseRun
 from sjade.running.values import as_values
 from sjade.running.warm_start import earlier_evaluations
 
 if TYPE_CHECKING:
     from sjade.running.journal import Entry, Journal
 
-ROUNDING_ALLOWED = 1e-6  # of a variable's range, between a point as asked and as told
+ROUNDING_ALLOWED = (
+    1e-6  # of a variable's range on its own scale, between a point as asked and as told
+)
 RETURNED_NAN = "the value was NaN"
 
 
-class Optimizer(Course):
+class Optimizer(BaseRun):
     """
     >>> optimizer = Optimizer([(-5, 5)] * 2, method="jade-knn", budget=400, seed=0)
     >>> while not optimizer.done:
@@ -47,6 +50,10 @@ class Optimizer(Course):
         warm_start: Any = None,
     ) -> None:
         super().__init__(bounds, method, budget, seed)
+        if journal is not None and budget is None:
+            from sjade.running.journal import most_rows
+
+            self.budget = min(self.budget, most_rows(len(self.space.names)))
         self._warm = None if warm_start is None else earlier_evaluations(warm_start, self.space)
         self.journal: Journal | None = None
         if journal is None:
@@ -93,8 +100,9 @@ class Optimizer(Course):
         finally:
             if not self._waiting.any() and not self._retry():
                 # In the order asked, so that the order of telling leaves no trace in the result.
-                self.ledger.add(self._batch, self._values)
                 self._continue_search(self._values)
+        if self.optimum is not None:
+            check_optimum(self.optimum, values)
 
     def _retry(self) -> bool:
         """Ask again for points that raised an error. Every attempt is paid from the budget."""
@@ -102,7 +110,6 @@ class Optimizer(Course):
             return False
         again = np.flatnonzero(self._raised)[: self.budget - self.nfev]
         self.ledger.add(self._batch[again], self._values[again])
-        self.task.charge(again.size)
         self._waiting[again], self._raised[again] = True, False
         self._attempts += 1
         return again.size > 0
@@ -117,17 +124,16 @@ class Optimizer(Course):
         if spent:
             known.append((np.array([e.x for e in spent]), np.array([e.value for e in spent])))
             self.ledger.add(*known[-1])
-            self.task.charge(len(spent))
             self.failures += [entry.reason for entry in spent if entry.reason]
         if known:
             X, y = (np.concatenate(parts) for parts in zip(*known, strict=True))
             self.task.earlier = self.space.encode(X), y
-        if self.task.budget <= 0 or (known and not self.space.dim):
-            self._search = _only(np.empty((0, self.space.dim)))
+        if self.task.left <= 0 or (known and not self.space.dim):
+            self._search = _only(self.task, 0)
         elif not self.space.dim:
-            self._search = _only(np.empty((1, 0)))
+            self._search = _only(self.task, 1)
         else:
-            self._search = search_with(self.settings, self.task)
+            self._search = self.settings.search(self.task)
         self._finished = False
         self._continue_search(None)
 
@@ -135,7 +141,7 @@ class Optimizer(Course):
         # Should the model raise an error, nothing is left waiting, and the run is not done.
         self._open_batch(np.empty((0, len(self.space.names))))
         try:
-            self._open_batch(self.space.decode(self._search.send(values)))
+            self._open_batch(self._search.send(values))
         except StopIteration:
             self._finished = True
 
@@ -161,16 +167,22 @@ class Optimizer(Course):
                 stacklevel=3,
             )
             self._begin_search(journal.entries)
-        if not self.done:
-            journal.begin(self.seed, warm_rows)
-        self.journal = journal
+        if journal.entries:
+            self.remarks = [f"Read {len(journal.entries):,} rows from {journal.path}."]
+            print(self.remarks[0], file=sys.stderr)
+        self.journal, journal.warm_rows = journal, warm_rows
+        self._open_journal(journal)
+
+    def _open_journal(self, journal: "Journal") -> None:
+        if not self._finished:
+            journal.begin(self.seed, journal.warm_rows, journal.function)
 
     def _replay(self, entries: list["Entry"]) -> bool:
         """Answer the search from the journal. True if every entry was asked for again."""
         answers: defaultdict[bytes, deque[Entry]] = defaultdict(deque)
         for entry in entries:
             answers[(entry.x + 0.0).tobytes()].append(entry)
-        while not self.done:
+        while not self._finished:
             before = self.nfev
             for row, x in zip(np.flatnonzero(self._waiting), self.ask(), strict=True):
                 if queue := answers[(x + 0.0).tobytes()]:
@@ -201,12 +213,15 @@ class Optimizer(Course):
             return rows
         if told.ndim != 2 or told.shape[1] != asked.shape[1]:
             raise ValueError(f"points must be rows of {asked.shape[1]} numbers; got {told.shape}")
-        ranges = np.where(self.space.low < self.space.high, self.space.high - self.space.low, 1)
+        with np.errstate(invalid="ignore", divide="ignore"):  # outside a log variable's range
+            places, told_places = self.space.shares(asked), self.space.shares(told)
         matches: list[int] = []
-        for point in told:
-            gaps = (np.abs(asked - point) / ranges).max(axis=1)
+        for point, place in zip(told, told_places, strict=True):
+            gaps = np.abs(places - place).max(axis=1)
             gaps[matches] = np.inf
-            if not gaps.min() <= ROUNDING_ALLOWED:
+            settled = np.vstack([self._batch[~self._waiting], asked[matches]])
+            is_told_again = (settled == point).all(axis=1).any()
+            if not gaps.min() <= (0 if is_told_again else ROUNDING_ALLOWED):
                 raise ValueError(
                     f"The point {point} is not waiting for a value. Tell each point once, as ask() "
                     "gave it; earlier evaluations belong in warm_start."
@@ -215,7 +230,6 @@ class Optimizer(Course):
         return rows[matches]
 
 
-def _only(points: Floats) -> Conversation:
+def _only(task: Task, count: int) -> Conversation:
     """For when there is nothing to search."""
-    if len(points):
-        yield points
+    yield from task.evaluate(np.zeros((count, task.dim)))

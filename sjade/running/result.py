@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sjade.algorithm.state import RECORD
-from sjade.arrays import Floats
-from sjade.running.ledger import Ledger
+from sjade._support.arrays import Floats
+from sjade.algorithm.ledger import RECORD, Ledger
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -1,6 +1,6 @@
 """The user's variables, and the map between them and the box that the algorithm searches."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
 from math import isfinite
 from numbers import Real
@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from sjade._support.arrays import Floats
 from sjade.algorithm.state import EDGE
-from sjade.arrays import Floats
 from sjade.problems.problem import MOST_VARIABLES, listed
 
 
@@ -38,9 +38,13 @@ def _checked(name: str, bound: Any) -> Variable:
     if not isinstance(bound, Variable):
         if isinstance(bound, str) or not hasattr(bound, "__len__") or len(bound) != 2:
             raise ValueError(f"The bounds of {name} must be a pair (low, high); got {bound!r}")
+        if isinstance(bound, Set | Mapping):
+            raise ValueError(f"The bounds of {name} must be an ordered pair; got {bound!r}")
         bound = Variable(*bound)
     low, high = bound.low, bound.high
-    if not all(isinstance(end, Real) and isfinite(end) for end in (low, high)):
+    if isinstance(low, bool | np.bool_) or isinstance(high, bool | np.bool_):
+        rule = "must be numbers; for a switch, write sjade.Integer(0, 1)"
+    elif not all(isinstance(end, Real) and isfinite(end) for end in (low, high)):
         rule = "must be finite numbers"
     elif low > high:
         rule = "must have low ≤ high"
@@ -84,6 +88,7 @@ class Space:
         self._logs = np.flatnonzero([variable.log for variable in self.variables])
         self._free = np.flatnonzero(self.low < self.high)
         self.dim = self._free.size
+        self.has_grid = bool(np.isin(self.integers, self._free).any())
 
         ends = np.array([self.low, self.high])
         ends[:, self.integers] += [[-0.5], [0.5]]  # so that the end values get their full share
@@ -108,6 +113,15 @@ class Space:
         X = X.copy()
         X[:, self._logs] = np.log(X[:, self._logs])
         return np.clip((X - self._centre)[:, self._free] / self._unit, -EDGE, EDGE)
+
+    def shares(self, X: Floats) -> Floats:
+        """Each coordinate as a share of its variable's range, on that variable's own scale."""
+        X = X.copy()
+        X[:, self._logs] = np.log(X[:, self._logs])
+        X -= self._centre
+        X[:, self._free] /= 2 * EDGE
+        X[:, self._free] /= self._unit
+        return X
 
     def snap(self, Z: Floats) -> Floats:
         """Where points really land once integers are rounded."""

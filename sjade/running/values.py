@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 
 
 class BadObjective(TypeError):
@@ -46,3 +46,8 @@ def _as_numbers(returned: Any) -> Floats | None:
         return numbers.astype(float) if numbers.dtype.kind in "biuf" else None
     except (TypeError, ValueError):
         return None
+
+
+def values_agree(now: float, stored: float, typical: float = 0.0) -> bool:
+    """Up to what another processor or a spreadsheet's 15 digits can do to a `typical` value."""
+    return bool(np.isclose(now, stored, rtol=1e-9, atol=1e-10 * typical, equal_nan=True))

@@ -7,11 +7,26 @@ from typing import Any
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.running.space import Space
 
 MOST_ROWS = 1_000_000
-VALUE_COLUMNS = ("value", "y", "f", "fun", "objective")
+VALUE_COLUMNS = ("value", "y", "f", "fun", "objective", "target", "loss", "cost", "error", "score")
+STATE_COLUMNS, FINISHED = (
+    ("state", "status"),
+    (
+        "ok",
+        "complete",
+        "completed",
+        "done",
+        "finished",
+        "success",
+        "successful",
+        "succeeded",
+        "true",
+        "",
+    ),
+)
 
 
 def earlier_evaluations(source: Any, space: Space) -> tuple[Floats, Floats]:
@@ -70,18 +85,14 @@ def _from_table(source: Any, space: Space) -> tuple[Floats, Floats]:
     _check_rows(len(table))
     table = table.copy()
     table.attrs.setdefault("source", "warm_start")
-    names = space.names
+    table, names = _finished_rows(table, space.names), space.names
     if not space.is_named:
         from_one = [f"x{i + 1}" for i in range(len(names))]
         table = require_columns(table, [], optional=[*names, *from_one, *VALUE_COLUMNS])
         if "x0" not in table and set(from_one) <= set(table):
             names = from_one
         elif "x0" not in table and table.shape[1] == len(names) + 1:
-            # With names of the user's own, the value is the column called so, or else the last.
-            value = next(
-                (c for c in ("value", "objective", "fun") if c in table), table.columns[-1]
-            )
-            names = [column for column in table if column != value]
+            names = [column for column in table if column != _value_among(table)]
     aliases = [alias for alias in VALUE_COLUMNS if alias not in map(str.lower, map(str, names))]
     table = require_columns(table, names, optional=aliases, numeric=names)
     others = [column for column in table if column not in names]
@@ -93,3 +104,34 @@ def _from_table(source: Any, space: Space) -> tuple[Floats, Floats]:
         )
     values = require_columns(table, candidates, numeric=candidates)[candidates[0]]
     return table[names].to_numpy(float, na_value=np.nan), values.to_numpy(float, na_value=np.nan)
+
+
+def _value_among(table: Any) -> Any:
+    """The variables have names of the user's own, so the value must be plain from its name or be
+    the last column. A short name such as f may be a variable's too."""
+    named = [column for column in table if column in VALUE_COLUMNS]
+    telling = [column for column in named if len(column) > 1]
+    if "value" in named or len(telling) == 1:
+        return "value" if "value" in named else telling[0]
+    if set(named) <= {table.columns[-1]} or list(table.columns[:2]) == ["x", "y"]:
+        return table.columns[-1]
+    raise ValueError(
+        f"In {table.attrs['source']} it is not clear which of {list(table)} holds the values. "
+        "Call the right one 'value'."
+    )
+
+
+def _finished_rows(table: Any, variables: list[str]) -> Any:
+    """A trial that was pruned, or is still running, has no true value."""
+    from sjade.tables import plain_name
+
+    for column in [c for c in table if plain_name(c) in STATE_COLUMNS and c not in variables]:
+        states = table[column].fillna("").astype(str).str.strip().str.lower()
+        states = states.str.removeprefix("trialstate.")
+        is_finished, has_failed = states.isin(FINISHED), states.str.startswith("fail")
+        if (others := states[~is_finished & ~has_failed]).size:
+            kinds = ", ".join(others.unique()[:5])
+            message = f"Left out {others.size} rows of warm_start whose {column} is {kinds}"
+            warnings.warn(message, stacklevel=2)
+        table = table[is_finished].drop(columns=column)
+    return table

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from sjade.arrays import Indices
+from sjade._support.arrays import Indices
 
 # Round numbers, about evenly spaced on a log scale and the same for every budget, so that
 # studies with different budgets can be compared at the smaller one.

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from sjade.checks import one_of
-from sjade.shipped_files import DATA
+from sjade._support.checks import one_of
+from sjade._support.paths import DATA
 from sjade.studies.reduction_data import Dataset
 from sjade.tables import as_dates, read_table, require_columns
 

@@ -1,38 +1,28 @@
 """Methods × problems × runs, each with the key under which it is stored."""
 
-import hashlib
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from itertools import islice, product
-from math import prod
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sjade.algorithm.presets import Settings, label_of, settings_of
-from sjade.checks import whole_number
+from sjade._support.checks import whole_number
+from sjade.algorithm.base import Settings
+from sjade.algorithm.presets import PRESETS, settings_of
 from sjade.problems.problem import Problem
-from sjade.running.course import checked_budget
+from sjade.running.base import checked_budget
+from sjade.running.identity import digest, is_wholly_ours
+from sjade.running.objective import Objective
 from sjade.running.runs import Run
 from sjade.running.space import Space
-from sjade.studies.identity import identity
-from sjade.surrogates import NAMED
+from sjade.running.values import values_agree
+from sjade.studies.baselines import BASELINES, baseline
+from sjade.studies.keys import method_identity, problem_identity
+from sjade.studies.own_method import Method
 
 MOST_RUNS = 1_000_000
-MOST_SWEPT = 100_000
-
-
-@dataclass(frozen=True)
-class Method:
-    """Your own optimiser: `function(f, bounds, budget, seed)`. It returns nothing; the study
-    watches its calls of f, and ends it when the budget is spent.
-
-    Change `version` when the function's behaviour changes but its source does not.
-    """
-
-    function: Callable[..., Any]
-    name: str = ""
-    version: str | int | None = None
 
 
 class PlannedRun(NamedTuple):
@@ -49,20 +39,93 @@ class PlannedRun(NamedTuple):
     position: int  # among the study's pairs of problem and method
 
 
-def sweep(method: Any, **values: Iterable[Any]) -> list[Settings]:
-    """A method at every combination of the given settings.
+class Plan:
+    """The identities are taken once, before any call can change a function's state."""
 
-    >>> [label_of(settings) for settings in sweep("jade-knn", archive=[2, 20])]
-    ['jade-knn archive=2', 'jade-knn']
-    """
-    for name, options in values.items():
-        if isinstance(options, str) or not isinstance(options, Iterable):
-            raise TypeError(f"{name} must be a list of values to try; got {options!r}")
-    lists = [list(islice(options, MOST_SWEPT + 1)) for options in values.values()]
-    if prod(map(len, lists)) > MOST_SWEPT:
-        raise ValueError(f"A sweep may have up to {MOST_SWEPT:,} combinations of values")
-    base = settings_of(method)
-    return [replace(base, **dict(zip(values, row, strict=True))) for row in product(*lists)]
+    def __init__(self, methods: Any, problems: Any, budget: Any, seed: int) -> None:
+        self.methods, self.problems = named_methods(methods), checked_problems(problems)
+        self.checked_runs(1)
+        self.seed = whole_number("seed", seed, 0, 2**63 - 1)
+        self.budgets = [
+            checked_budget(budget(p) if callable(budget) else budget) for p in self.problems
+        ]
+        self._of_methods = _kept_apart(
+            (method_identity(method, getattr(method, "name", "") or name), name, method)
+            for name, method in self.methods.items()
+        )
+        self._of_problems = _kept_apart(
+            (problem_identity(problem), problem.name, problem.function) for problem in self.problems
+        )
+        self._is_checked = False
+        sizes = {
+            (p.dim if p.suite else p, b): p
+            for p, b in zip(self.problems, self.budgets, strict=True)
+        }
+        for (_, allowed), problem in sizes.items():
+            for method in self.methods.values():
+                if not isinstance(method, Method):  # refuses impossible sizes now
+                    Run(problem, method=method, budget=allowed, seed=0)
+
+    def checked_runs(self, runs: int) -> int:
+        return whole_number("runs", runs, 1, MOST_RUNS // (len(self.methods) * len(self.problems)))
+
+    def runs(self, count: int) -> list[PlannedRun]:
+        """Ordered run by run across all problems, so that an unfinished study is already usable."""
+        pairs = [
+            (name, method, of_method, *about_problem)
+            for about_problem in zip(self.problems, self._of_problems, self.budgets, strict=True)
+            for (name, method), of_method in zip(
+                self.methods.items(), self._of_methods, strict=True
+            )
+        ]
+        planned = []
+        for run in range(self.checked_runs(count)):
+            run_seed = seed_of_run(self.seed, run)
+            for position, pair in enumerate(pairs):
+                _, _, of_method, _, of_problem, allowed = pair
+                key = digest(f"{of_method} {of_problem} {allowed} {self.seed} {run}")
+                planned.append(PlannedRun(key, *pair, self.seed, run, run_seed, position))
+        return planned
+
+    def check_problems(self, stores: list[pa.Table]) -> None:
+        """No description sees a data file or a program. So a user's problem must give a stored
+        point its stored value, or else it is a new edition, with runs of its own."""
+        if self._is_checked:
+            return
+        self._is_checked = True
+        stored = {each for rows in stores for each in rows["problem_identity"].unique().to_pylist()}
+        for i, problem in enumerate(self.problems):
+            if problem.suite or problem.version is not None:
+                continue
+            edition = self._of_problems[i]
+            while digest(edition) in stored:
+                edition = digest(edition)
+            is_same = all(_behaves_as_stored(problem, edition, rows) for rows in stores)
+            self._of_problems[i] = edition if is_same else digest(edition)
+
+
+def _behaves_as_stored(problem: Problem, identity: str, stored: pa.Table) -> bool:
+    rows = stored.filter(pc.equal(stored["problem_identity"], identity))
+    samples = rows.filter(pc.is_finite(rows["sample_value"])).slice(0, 1).to_pylist()
+    if not samples:  # with runs but no sample there is no way to tell
+        return not len(rows)
+    try:
+        value = Objective(problem, Space(problem.bounds)).value(np.array(samples[0]["sample_x"]))
+    except Exception:  # the new runs will say why
+        return False
+    return values_agree(value, samples[0]["sample_value"])
+
+
+def _kept_apart(described: Iterable[tuple[str, str, Any]]) -> list[str]:
+    """From (identity, name, thing). Objects that only look alike get their names added."""
+    described, objects = list(described), defaultdict(set)
+    for identity, _, thing in described:
+        if not is_wholly_ours(thing):
+            objects[identity].add(id(thing.function if isinstance(thing, Method) else thing))
+    return [
+        digest(f"{identity} {name}") if len(objects[identity]) > 1 else identity
+        for identity, name, _ in described
+    ]
 
 
 def seed_of_run(study_seed: int, run: int) -> int:
@@ -78,31 +141,44 @@ def _flattened(methods: Any) -> Iterable[tuple[str, Any]]:
     return [("", methods)]
 
 
-def method_identity(method: Settings | Method) -> str:
-    if isinstance(method, Method):
-        return _shortened(identity([method.function, method.version]))
-    revisions = {"revision": method.revision}
-    model = NAMED[method.surrogate] if isinstance(method.surrogate, str) else method.surrogate
-    if hasattr(model, "revision"):
-        revisions["model"] = model.revision
-    return _shortened(identity([method, revisions]))
+def method_of(given: Any) -> Settings | Method:
+    if isinstance(given, str) and given.lower() not in PRESETS:
+        if given.lower() not in BASELINES:
+            names = ", ".join(map(repr, [*PRESETS, *BASELINES]))
+            raise ValueError(f"A method's name must be one of {names}; got {given!r}")
+        return baseline(given.lower())
+    return (
+        given
+        if isinstance(given, Method)
+        else Method(given)
+        if callable(given)
+        else settings_of(given)
+    )
 
 
 def named_methods(methods: Any) -> dict[str, Settings | Method]:
+    """Settings that would share a label, such as two models of one class, are numbered."""
     named: dict[str, Settings | Method] = {}
     for given_name, given in _flattened(methods):
-        method = Method(given) if callable(given) else given
+        method = method_of(given)
         if isinstance(method, Method):
             name = given_name or method.name or getattr(method.function, "__name__", "own")
         else:
-            method = settings_of(method)
-            name = given_name or label_of(method)
-        if name in named and method_identity(named[name]) != method_identity(method):
+            name, number = given_name or method.label, 1
+            while not given_name and name in named and not _is_same(named[name], method):
+                name = f"{method.label} #{(number := number + 1)}"
+        if name in named and not _is_same(named[name], method):
             raise ValueError(f"Two methods are called {name!r}. Name them: {{'a': ..., 'b': ...}}")
         named[name] = method
     if not named:
         raise ValueError("methods is empty: give at least one, such as ['jade', 'jade-knn']")
     return named
+
+
+def _is_same(one: Any, other: Any) -> bool:
+    if isinstance(one, Method) or (is_wholly_ours(one) and is_wholly_ours(other)):
+        return one == other
+    return one is other
 
 
 def checked_problems(problems: Any) -> list[Problem]:
@@ -120,43 +196,3 @@ def checked_problems(problems: Any) -> list[Problem]:
             raise ValueError(f"Two problems are called {problem.name!r}. Give each its own name.")
         seen.add((problem.name, problem.dim))
     return problems
-
-
-def problem_identity(problem: Problem) -> str:
-    space = Space(problem.bounds)
-    box = [space.names if space.is_named else None, space.variables]
-    text = identity([problem.function, box, problem.optimum, problem.version])
-    return _digest(text)
-
-
-def plan(methods: Any, problems: Any, runs: int, budget: Any, seed: int) -> list[PlannedRun]:
-    """Ordered run by run across all problems, so that an unfinished study is already usable."""
-    methods, problems = named_methods(methods), checked_problems(problems)
-    runs = whole_number("runs", runs, 1, MOST_RUNS // (len(methods) * len(problems)))
-    seed = whole_number("seed", seed, 0, 2**63 - 1)
-    identities = {name: method_identity(method) for name, method in methods.items()}
-    pairs = []
-    for problem in problems:
-        allowed = checked_budget(budget(problem) if callable(budget) else budget)
-        described = problem_identity(problem)
-        for name, method in methods.items():
-            if not isinstance(method, Method):
-                Run(problem, method=method, budget=allowed, seed=0)  # refuses impossible sizes now
-            pairs.append((name, method, identities[name], problem, described, allowed))
-    planned = []
-    for run in range(runs):
-        run_seed = seed_of_run(seed, run)
-        for position, pair in enumerate(pairs):
-            _, _, of_method, _, of_problem, allowed = pair
-            key = _digest(f"{of_method} {of_problem} {allowed} {seed} {run}")
-            planned.append(PlannedRun(key, *pair, seed, run, run_seed, position))
-    return planned
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:24]
-
-
-def _shortened(text: str) -> str:
-    """Settings stay readable in the store; a long source is replaced by its digest."""
-    return text if len(text) <= 400 else _digest(text)

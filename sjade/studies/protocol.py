@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 from sjade.problems import Problem, cec2013
 
 
-class Protocol(NamedTuple):
+class StudyProtocol(NamedTuple):
     """The arguments of `study`."""
 
     methods: Any

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sjade._support.text import for_csv
 from sjade.tables import as_dates, count_numbers, looks_like_dates, require_columns
-from sjade.text import for_csv
 
 MAX_CATEGORIES = 30
+CLOCK_TIME = r"^(\d\d?):(\d\d)(?::(\d\d(?:\.\d+)?))?(?:\s?([ap])\.?\s?m\.?)?$"
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,9 @@ def prepare_table(table: pd.DataFrame, target: str, *, leave_out: Iterable[str] 
         if days is None and pd.api.types.is_datetime64_any_dtype(column) and column.notna().all():
             days = column.dt.normalize().reset_index(drop=True)
         if gaps := part.isna().any(axis=1).sum():
-            note += f" Empty cells filled with the median: {gaps}."
+            note += (
+                f" {gaps:,} empty cell{'s were' if gaps > 1 else ' was'} filled with the median."
+            )
         if note:
             notes.append(f"{name!r}: {note.strip()}")
         parts.append(part.fillna(part.median()))
@@ -95,9 +98,11 @@ def _encode(column: pd.Series, source: str) -> tuple[pd.DataFrame, str]:
             }
         )
         return parts.loc[:, parts.nunique() > 1], "dates became numbers."
-    clock = column.astype(str).str.extract(r"^(\d\d?):(\d\d)(?::(\d\d))?$").astype(float)
+    clock = column.astype(str).str.lower().str.extract(CLOCK_TIME)
     if clock[0].count() == column.count():
-        hours = clock[0] + clock[1] / 60 + clock[2].fillna(0) / 3600
+        hours, minutes, seconds = (clock[part].astype(float) for part in range(3))
+        hours = hours.where(clock[3].isna(), hours % 12 + 12 * (clock[3] == "p"))
+        hours = hours + minutes / 60 + seconds.fillna(0) / 3600
         return hours.to_frame(f"{name} (hour)"), "clock times became hours."
     if column.nunique() > MAX_CATEGORIES:
         return nothing, f"left out, because it is text with over {MAX_CATEGORIES} different values."

@@ -13,7 +13,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.metrics import mean_absolute_error, mean_squared_error, r2_score
 from sklearn.model_selection import GroupKFold, KFold
 
-from sjade.checks import one_of, real_number, whole_number
+from sjade._support.checks import one_of, real_number, whole_number
 from sjade.reduction import (
     MergeReducer,
     PrototypeReducer,
@@ -37,6 +37,7 @@ REDUCERS: dict[str, Callable[..., Reducer]] = {
     "stratified": StratifiedReducer,
 }
 METHODS = (*REDUCERS, "fewer trees")
+REDUCERS["Method 2"] = partial(REDUCERS["merge"], eligible=june_to_september)  # needs a month
 
 Record = dict[str, Any]
 
@@ -130,7 +131,7 @@ def compare_reducers(
     for keep in keeps:
         rows_to_keep(keep, 1)
     for method in methods:
-        one_of("method", method, METHODS)
+        one_of("method", method, [*REDUCERS, "fewer trees"])
     return _run(partial(score_equal_sizes, keeps=keeps, methods=methods), folds, **running)
 
 

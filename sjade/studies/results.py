@@ -1,5 +1,7 @@
 """The runs of a study in memory: what analysis and plots start from."""
 
+import json
+import warnings
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -9,19 +11,26 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sjade.arrays import Floats, Indices
-from sjade.checks import whole_number
-from sjade.problems.problem import SOLVED
-from sjade.running.course import LARGEST_BUDGET
+from sjade._support.arrays import Floats, Indices
+from sjade._support.checks import whole_number
+from sjade.problems import SUITES
+from sjade.problems.problem import SOLVED, lowest_plausible
+from sjade.running.base import LARGEST_BUDGET
+from sjade.studies.naming import with_distinct_names
 from sjade.studies.store import joined
 
 WHICH_RUN = ["method", "problem", "dim", "run"]
+LISTS = ["checkpoints", "best", "x", "sample_x"]
+NO_SUITE_HINT = (
+    "A file's problems join a suite only through suite= in load_results, or a suite column."
+)
 
 
 def errors_of(best: Floats, optimum: Any) -> Floats:
     """A run that has no value yet is worse than any that has."""
     optimum = np.asarray(optimum, dtype=float)
-    errors = np.where(best <= optimum + SOLVED, 0, best - np.nan_to_num(optimum))
+    is_solved = (best <= optimum + SOLVED) & (best >= lowest_plausible(optimum))
+    errors = np.where(is_solved, 0, best - np.nan_to_num(optimum))
     return np.where(np.isnan(best), np.inf, errors)
 
 
@@ -34,21 +43,43 @@ class Results:
 
     def __init__(self, table: pa.Table) -> None:
         self.table = _without_repeats(table)
-        is_finished = self.table["failure"].is_null()
-        self._finished = self.table.filter(is_finished)
-        failed = self.table.filter(pc.invert(is_finished))
-        self.failed = failed.select([*WHICH_RUN, "seed", "failure"]).to_pandas()
+        self._all = with_distinct_names(self.table.drop_columns(LISTS).to_pandas())
+        self._is_finished = self._all["failure"].isna().to_numpy()
+        self._finished = self.table.filter(pa.array(self._is_finished))
+        failed = self._all.loc[~self._is_finished, [*WHICH_RUN, "seed", "failure"]]
+        self.failed = failed.reset_index(drop=True)
 
     @cached_property
     def runs(self) -> pd.DataFrame:
-        """One row for each finished run, with its seed, seconds and library versions."""
-        runs = self._finished.drop_columns(["checkpoints", "best", "x", "failure"]).to_pandas()
-        runs["problem"] = _told_apart(runs, "problem", ["problem", "dim"], ["problem_identity"])
-        clashing = ["method", "problem", "dim"]
-        runs["method"] = _told_apart(
-            runs, "method", clashing, ["budget", "study_seed", "method_identity"]
+        """One row for each finished run, with its suite, settings, seed, seconds and versions."""
+        return self._all[self._is_finished].drop(columns="failure").reset_index(drop=True)
+
+    @cached_property
+    def described_methods(self) -> dict[str, dict[str, Any]]:
+        """As `Settings.as_data` gives them; empty where nothing is known, as for a baseline."""
+        first = self.runs.drop_duplicates("method")[["method", "settings"]].fillna("{}")
+        return {method: json.loads(text) for method, text in first.to_numpy()}
+
+    @cached_property
+    def settings(self) -> pd.DataFrame:
+        """A row for each method and a column for each setting, empty where it does not apply."""
+        table = pd.DataFrame(
+            list(self.described_methods.values()), pd.Index(self.methods, name="method")
         )
-        return runs
+        return table.drop(columns="changed", errors="ignore")
+
+    @cached_property
+    def about_problems(self) -> pd.DataFrame:
+        """A row for each problem: its suite and number, and its title and kind in that suite."""
+        table = self.runs.drop_duplicates("problem").set_index("problem")[["suite", "function"]]
+        table = table.assign(title="", kind="")
+        for name, (suite, number, *_) in table.dropna().iterrows():
+            kind = SUITES[suite].function
+            table.loc[name, ["title", "kind"]] = (
+                kind.title_of(int(number)),
+                kind.kind_of(int(number)),
+            )
+        return table
 
     @cached_property
     def methods(self) -> list[str]:
@@ -61,15 +92,16 @@ class Results:
     @property
     def has_true_errors(self) -> bool:
         """False if some problem has no known optimum, so that its errors are plain values."""
-        is_imported = self.runs["problem_identity"].isna()
-        return bool((self.runs["optimum"].notna() | is_imported).all())
+        return bool(self.runs["optimum"].notna().all())
 
     @cached_property
     def final(self) -> pd.DataFrame:
-        """Each run at the end of its own budget."""
+        """Each run at the end of its own budget, with all that `load_results` needs to read it."""
         columns = np.searchsorted(self.checkpoints, self.runs["budget"])
         errors = self.errors[np.arange(len(columns)), columns]
-        return self.runs[WHICH_RUN].assign(error=errors, nfev=self.runs["nfev"])
+        context = self.runs[["nfev", "budget", "seed", "suite", "function", "instance", "optimum"]]
+        whole = dict.fromkeys(["seed", "function", "instance"], "Int64")
+        return self.runs[WHICH_RUN].assign(error=errors).join(context.astype(whole))
 
     @cached_property
     def checkpoints(self) -> Indices:
@@ -78,12 +110,17 @@ class Results:
     @cached_property
     def errors(self) -> Floats:
         """Runs × checkpoints; NaN where a run has no such checkpoint."""
-        rows = pc.list_parent_indices(self._finished["best"]).to_numpy()
+        lengths = pc.list_value_length(self._finished["best"]).to_numpy()
+        rows = np.repeat(np.arange(len(lengths)), lengths)
         nfev = pc.list_flatten(self._finished["checkpoints"]).to_numpy()
         best = pc.list_flatten(self._finished["best"]).to_numpy()
         errors = errors_of(best, self.runs["optimum"].to_numpy(float)[rows])
         matrix = np.full((len(self.runs), self.checkpoints.size), np.nan)
         matrix[rows, np.searchsorted(self.checkpoints, nfev)] = errors
+        # A file may not say its budget, but a run that was solved would stay so with any.
+        for row in np.flatnonzero(self.runs["source"].notna() & self.runs["optimum"].notna()):
+            solved = np.flatnonzero((matrix[row] == 0) & (self.checkpoints > 0))
+            matrix[row, solved.min(initial=self.checkpoints.size) :] = 0
         return matrix
 
     @cached_property
@@ -92,13 +129,30 @@ class Results:
         return self.checkpoints[self._shared.any(axis=0)]
 
     @cached_property
+    def rows_of_cells(self) -> dict[Any, Indices]:
+        """The rows of `runs` for each (problem, dim, method), in the order of both."""
+        cells = self.runs.groupby(["problem", "dim", "method"], sort=False).indices
+        numbers = self._problem_numbers, self.method_numbers
+        return dict(sorted(cells.items(), key=lambda cell: [each[cell[1][0]] for each in numbers]))
+
+    @cached_property
+    def rows_of_problems(self) -> dict[Any, Indices]:
+        groups = self.runs.groupby(["problem", "dim"], sort=False).indices
+        return dict(sorted(groups.items(), key=lambda group: group[1][0]))
+
+    @cached_property
+    def method_numbers(self) -> Indices:
+        return self.runs["method"].factorize()[0]
+
+    @cached_property
     def _problem_numbers(self) -> Indices:
         return self.runs.groupby(["problem", "dim"], sort=False).ngroup().to_numpy()
 
     @cached_property
     def _shared(self) -> Any:
         """Problems × checkpoints: has every run on the problem that checkpoint?"""
-        return pd.DataFrame(~np.isnan(self.errors)).groupby(self._problem_numbers).all().to_numpy()
+        is_missing = np.isnan(self.errors)
+        return np.array([~is_missing[rows].any(axis=0) for rows in self.rows_of_problems.values()])
 
     def at(self, budget: int | None = None) -> pd.DataFrame:
         """Each run at the last checkpoint within `budget` that all runs on its problem share,
@@ -117,7 +171,7 @@ class Results:
                 "file, give load_results the budget that they were run with."
             )
         columns = (usable * np.arange(usable.shape[1])).max(axis=1)[self._problem_numbers]
-        return self.runs[[*WHICH_RUN, "seed"]].assign(
+        return self.runs[[*WHICH_RUN, "seed", "instance", "optimum", "digits", "decimals"]].assign(
             error=self.errors[np.arange(len(columns)), columns], budget=self.checkpoints[columns]
         )
 
@@ -125,7 +179,7 @@ class Results:
         self, methods: Any = None, problems: Any = None, dim: Any = None, runs: int | None = None
     ) -> "Results":
         """Only these methods (in this order), problems and dimensions, and the first `runs`."""
-        chosen = self.runs
+        chosen = self._all
         for column, wanted in (("problem", problems), ("dim", dim), ("method", methods)):
             if wanted is not None:
                 names = self.require(column, wanted)
@@ -134,27 +188,32 @@ class Results:
             chosen = chosen[chosen["run"] < runs]
         if methods is not None:
             chosen = chosen.sort_values("method", key=lambda m: m.map(names.index), kind="stable")
-        table = self._finished.take(chosen.index.to_numpy())
+        table = self.table.take(chosen.index.to_numpy())
         for column in ("method", "problem"):
             table = with_column(table, column, chosen[column])
         return Results(table)
 
     def rename(self, methods: dict[str, str]) -> "Results":
         self.require("method", list(methods))
-        return Results(with_column(self._finished, "method", self.runs["method"].replace(methods)))
+        return Results(with_column(self.table, "method", self._all["method"].replace(methods)))
 
     def require(self, column: str, wanted: Any) -> list[Any]:
         """`wanted` as a list, if the results have all of it."""
         is_many = isinstance(wanted, Iterable) and not isinstance(wanted, str)
-        names = [getattr(name, "name", name) for name in (wanted if is_many else [wanted])]
-        present = self.runs[column].unique().tolist()
+        names = list(dict.fromkeys(map(_name_of, wanted if is_many else [wanted])))
+        known = {"method": self.methods, "problem": self.problems}
+        present = known.get(column) or self.runs[column].unique().tolist()
         for name in names:
             if name not in present:
                 raise ValueError(f"These results have no {column} {name!r}; they have {present}")
         return names
 
     def __add__(self, other: "Results") -> "Results":
-        return Results(joined([self.table, other.table]))
+        both = Results(joined([self.table, other.table]))
+        is_unplaced = both.runs["source"].notna() & both.runs["suite"].isna()
+        if apart := set(both.runs.loc[is_unplaced, "problem"]) - {*self.problems, *other.problems}:
+            warnings.warn(f"{min(apart)} is kept apart. {NO_SUITE_HINT}", stacklevel=2)
+        return both
 
     def __repr__(self) -> str:
         failed = f", {len(self.failed):,} failed" if len(self.failed) else ""
@@ -177,15 +236,10 @@ def _without_repeats(table: pa.Table) -> pa.Table:
     return table if len(first_copies) == len(rows) else table.take(np.sort(first_copies.index))
 
 
-def _told_apart(runs: pd.DataFrame, name: str, within: list[str], traits: list[str]) -> pd.Series:
-    """Different things that share a name must never be pooled: add what differs to the name."""
-    names = runs[name].copy()
-    for trait in traits:
-        varies = runs.groupby(within)[trait].transform("nunique") > 1
-        clashing = runs[name].isin(runs.loc[varies, name])
-        if clashing.any():
-            values = runs.loc[clashing, trait]
-            if trait.endswith("identity"):
-                trait, values = "variant", pd.Series(values.factorize()[0] + 1, values.index)
-            names[clashing] += f" ({trait.removeprefix('study_')} " + values.astype(str) + ")"
-    return names
+def _name_of(thing: Any) -> Any:
+    """Problems and settings may stand for their names."""
+    if getattr(thing, "suite", None) and thing.name == thing.function.name_of(
+        thing.function.number, thing.function.instance
+    ):
+        return thing.function.name_of(thing.function.number)
+    return getattr(thing, "name", getattr(thing, "label", thing))

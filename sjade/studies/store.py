@@ -14,9 +14,10 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from sjade.files import replace_atomically
+from sjade._support.files import replace_atomically
+from sjade.studies.migration import from_format_one
 
-FORMAT = 1
+FORMAT = 2
 RUNS_PER_FILE = 2_000
 
 SCHEMA = pa.schema(
@@ -42,6 +43,17 @@ SCHEMA = pa.schema(
         ("failure", pa.string()),
         ("versions", pa.string()),
         ("position", pa.int64()),
+        # Since format 2:
+        ("suite", pa.string()),
+        ("function", pa.int64()),
+        ("instance", pa.int64()),
+        ("settings", pa.string()),
+        ("created", pa.float64()),
+        ("sample_x", pa.list_(pa.float64())),
+        ("sample_value", pa.float64()),
+        ("source", pa.string()),
+        ("digits", pa.int64()),
+        ("decimals", pa.int64()),
     ],
     metadata={"sjade_format": str(FORMAT)},
 )
@@ -110,7 +122,7 @@ class Store:
             )
             version = int(table.schema.metadata[b"sjade_format"])
             if version <= FORMAT:
-                table = table.cast(SCHEMA)
+                table = (from_format_one(table, SCHEMA) if version == 1 else table).cast(SCHEMA)
                 table.validate(full=True)
                 return table
         except (pa.ArrowException, OSError, KeyError, TypeError, ValueError) as error:

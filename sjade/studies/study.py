@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import partial
@@ -10,11 +10,13 @@ from os import PathLike
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sjade.running.executors import Outcomes, checked_workers, run_tasks
+from sjade.running.interrupts import listening
 from sjade.running.progress import Progress, ProgressBar
 from sjade.studies.loading import locate
-from sjade.studies.plan import PlannedRun, plan
+from sjade.studies.plan import Plan, PlannedRun
 from sjade.studies.results import Results, with_column
 from sjade.studies.store import Store, joined, table_of
 from sjade.studies.worker import Halt, is_compiled, perform_all
@@ -40,8 +42,8 @@ def study(
 ) -> Results:
     """Run every method on every problem `runs` times.
 
-    methods: presets' names, settings, sweeps and functions `f(objective, bounds, budget, seed)`,
-        in a list; or a dict from names of your choice to any of these.
+    methods: names of presets and baselines, settings, sweeps and functions
+        `f(objective, bounds, budget, seed)`, in a list; or a dict from your names to any of these.
     budget: true evaluations for each run, or a function from a problem to that number.
     store: a folder that keeps each run as it finishes. Runs found there are not made again.
     reuse: further stores or shipped studies to take finished runs from.
@@ -52,21 +54,41 @@ def study(
     >>> study(["jade", "jade-knn"], [sjade.cec2013(1)], runs=3, budget=1000)
     <Results: 6 runs of 2 methods on 1 problems>
     """
-    planned = plan(methods, problems, runs, budget, seed)
+    plan = Plan(methods, problems, budget, seed)
+    plan.checked_runs(runs)
     checked_workers(workers, executor)
+    options = {"workers": workers, "executor": executor, "progress": progress, "stop": stop}
+    return carry_out(plan, runs, store, reuse, **options)
+
+
+def carry_out(
+    plan: Plan,
+    runs: int,
+    store: Folder | None,
+    reuse: Folder | Iterable[Folder],
+    *,
+    workers: int | None = None,
+    executor: Any = None,
+    progress: Progress = True,
+    stop: threading.Event | None = None,
+    on_results: Callable[[Callable[[], Results]], object] = lambda _: None,
+) -> Results:
+    """`on_results` is called as runs finish, with a function that gives the results so far."""
     kept = None if store is None else Store(store)
-    tables = [finished_runs(kept, reuse)]
+    tables = [finished(rows_for(plan, kept, reuse))]
+    planned = plan.runs(runs)
     missing = not_among(planned, tables[0])
     if kept and (missing or kept.damaged):
         kept.prepare_to_write()
     outcomes = _make(missing, workers, executor, Halt(stop))
     try:
-        with ProgressBar(progress, len(missing)) as bar, closing(outcomes):
+        with listening(), ProgressBar(progress, len(missing)) as bar, closing(outcomes):
             for _, rows in outcomes:
                 tables.append(table_of(rows))
                 if kept and rows:
                     kept.add(tables[-1])
                 bar.advance(len(rows))
+                on_results(lambda: _as_planned(planned, joined(tables)))
                 if stop and stop.is_set():
                     break
     except KeyboardInterrupt:
@@ -88,26 +110,30 @@ def study(
     return results
 
 
-def stored_runs(
-    methods: Any, problems: Any, *, budget: Any, seed: int, store: Folder, reuse: Iterable[Folder]
-) -> Results:
+def stored_runs(plan: Plan, store: Folder, reuse: Iterable[Folder]) -> Results:
     """All the runs that the stores hold of this study, however many. None is made."""
-    table = finished_runs(Store(store), reuse)
-    runs = max(table["run"].to_pylist(), default=0) + 1
-    return _as_planned(plan(methods, problems, runs, budget, seed), table)
+    table = rows_for(plan, Store(store), reuse)
+    table = table.take(pc.sort_indices(table["failure"].is_null()))  # a finished copy comes last
+    return _as_planned(plan.runs(max(table["run"].to_pylist(), default=0) + 1), table)
 
 
-def finished_runs(store: Store | None, reuse: Folder | Iterable[Folder]) -> pa.Table:
-    """A run that failed is not finished, so the next study tries it again."""
+def rows_for(plan: Plan, store: Store | None, reuse: Folder | Iterable[Folder]) -> pa.Table:
+    """What the stores hold. The plan first learns whether its problems are still the same."""
     sources = [reuse] if isinstance(reuse, str | PathLike) else reuse
     stores = [Store(locate(source)) for source in sources] + ([store] if store else [])
-    table = joined([each.read() for each in stores])
+    tables = [each.read() for each in stores]
+    plan.check_problems([finished(table) for table in tables])
+    return joined(tables)
+
+
+def finished(table: pa.Table) -> pa.Table:
+    """A run that failed is not finished, so the next study tries it again."""
     return table.filter(table["failure"].is_null())
 
 
-def not_among(planned: list[PlannedRun], finished: pa.Table) -> list[PlannedRun]:
+def not_among(planned: list[PlannedRun], table: pa.Table) -> list[PlannedRun]:
     """One method under two names is still run only once."""
-    known = set(finished["key"].to_pylist())
+    known = set(table["key"].to_pylist())
     return list({run.key: run for run in planned if run.key not in known}.values())
 
 
@@ -147,4 +173,5 @@ def _as_planned(planned: list[PlannedRun], table: pa.Table) -> Results:
     found = sorted((run for run in planned if run.key in row_of), key=lambda run: run.position)
     table = table.take(pa.array([row_of[run.key] for run in found], pa.int64()))
     table = with_column(table, "method", [run.method_name for run in found])
+    table = with_column(table, "position", [run.position for run in found])
     return Results(with_column(table, "problem", [run.problem.name for run in found]))

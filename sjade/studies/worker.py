@@ -12,11 +12,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from sjade.problems.cec2013_suite import CEC2013
-from sjade.running.runs import reason_of, runs_compiled, start_run
+from sjade._support.text import reason_of
+from sjade.problems.problem import WrongOptimum
+from sjade.running.identity import is_wholly_ours
+from sjade.running.interrupts import raise_if_heard
+from sjade.running.runs import runs_compiled, start_run
 from sjade.studies.checkpoints import checkpoints
-from sjade.studies.own_method import run_own_method
-from sjade.studies.plan import Method, PlannedRun
+from sjade.studies.keys import place_in_suite, settings_as_json
+from sjade.studies.own_method import Method, run_own_method
+from sjade.studies.plan import PlannedRun
 
 RECORDED_LIBRARIES = (
     "sjade",
@@ -27,6 +31,8 @@ RECORDED_LIBRARIES = (
     "xgboost",
     "xgboost-cpu",
     "ioh",
+    "cma",
+    "minionpy",
 )
 
 
@@ -73,12 +79,15 @@ def perform_all(halt: Halt, batch: list[PlannedRun]) -> list[dict[str, Any]]:
 def perform(planned: PlannedRun, halt: Halt) -> dict[str, Any]:
     grid = checkpoints(planned.budget)
     # Our own code waits for nothing, so its processor time is its cost even on a busy machine.
-    is_ours = isinstance(planned.problem, CEC2013) and not isinstance(planned.method, Method)
+    is_ours = planned.problem.suite and is_wholly_ours(planned.method)
     clock = time.thread_time if is_ours else time.perf_counter
     started = clock()
     try:
         outcome = _outcome(planned, grid, halt)
+    except WrongOptimum:
+        raise
     except (Exception, SystemExit) as error:
+        raise_if_heard()
         outcome = {"failure": reason_of(error), "nfev": 0, "best": np.full(grid.size, np.nan)}
     return outcome | {
         "key": planned.key,
@@ -96,6 +105,9 @@ def perform(planned: PlannedRun, halt: Halt) -> dict[str, Any]:
         "seconds": clock() - started,
         "versions": library_versions(),
         "position": planned.position,
+        "settings": settings_as_json(planned.method),
+        "created": time.time(),
+        **place_in_suite(planned.problem),
     }
 
 
@@ -103,17 +115,20 @@ def _outcome(planned: PlannedRun, grid: Any, halt: Halt) -> dict[str, Any]:
     problem, method, budget, seed = planned.problem, planned.method, planned.budget, planned.seed
     if isinstance(method, Method):
         ledger = run_own_method(method.function, problem, budget, seed, halt.is_set)
-        return {"nfev": ledger.nfev, "best": ledger.best_at(grid), "x": ledger.x}
-    run = start_run(problem, method, budget, seed)
-    while not run.done and not halt.is_set():
-        run.advance()
-    result = run.result()
+    else:
+        run = start_run(problem, method, budget, seed)
+        while not run.done and not halt.is_set():
+            run.advance()
+        ledger = run.ledger
+    records = ledger.records
     return {
-        "nfev": result.nfev,
-        "best": result.best_at(grid),
-        "x": result.x,
-        "share_evaluated": _mean(result.records["share_evaluated"][1:]),
-        "rank_agreement": _mean(result.records["rank_agreement"]),
+        "nfev": ledger.nfev,
+        "best": ledger.best_at(grid),
+        "x": ledger.x,
+        "share_evaluated": _mean(records["share_evaluated"][1:]),
+        "rank_agreement": _mean(records["rank_agreement"]),
+        "sample_x": None if problem.suite else ledger.sample[0],
+        "sample_value": None if problem.suite else ledger.sample[1],
     }
 
 

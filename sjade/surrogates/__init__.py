@@ -5,14 +5,15 @@ from sjade.surrogates.boosting import Boosting
 from sjade.surrogates.classifier import Vote
 from sjade.surrogates.controls import Perfect, Random
 from sjade.surrogates.forest import Forest
+from sjade.surrogates.gaussian_process import GaussianProcess
 from sjade.surrogates.interface import (
     NAMED,
-    as_predictions,
     check_surrogate,
+    check_uncertainty,
     for_run,
     inputs_for,
+    parts_of,
     points_needed,
-    show_objective,
     target_scale,
     updates_exactly,
 )
@@ -31,17 +32,18 @@ __all__ = [
     "Boosting",
     "Bowl",
     "Forest",
+    "GaussianProcess",
     "MendedSVR",
     "PerIndividual",
     "Perfect",
     "Random",
     "Vote",
-    "as_predictions",
     "check_surrogate",
+    "check_uncertainty",
     "for_run",
     "inputs_for",
+    "parts_of",
     "points_needed",
-    "show_objective",
     "target_scale",
     "updates_exactly",
 ]

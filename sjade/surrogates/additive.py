@@ -10,8 +10,8 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.jit import compiled
+from sjade._support.arrays import Floats
+from sjade._support.jit import compiled
 from sjade.surrogates.cholesky import Cholesky
 
 WIDTHS = (0.06, 0.12, 0.4)  # of a curve's bumps, where a variable runs from −1 to 1
@@ -45,7 +45,9 @@ class Additive:
         targets = (y - self._mean) / self._unit
         if self._fits % self.choose_every == 0:
             forms = product(WIDTHS, NOISES)
-            self._width, self._noise = min(forms, key=lambda form: self._surprise(targets, *form))
+            self._width, self._noise = min(
+                forms, key=lambda form: self._negative_log_likelihood(targets, *form)
+            )
         self._fits += 1
         self._matrix = self._factorised(self._width, self._noise)
         self._white = self._matrix.whiten(targets)
@@ -68,8 +70,8 @@ class Additive:
     def _factorised(self, width: float, noise: float) -> Cholesky:
         return Cholesky(_covariance(self._Z, self._Z, width), noise * self._Z.shape[1])
 
-    def _surprise(self, targets: Floats, width: float, noise: float) -> float:
-        """The negative log-likelihood for each point, at the best overall scale."""
+    def _negative_log_likelihood(self, targets: Floats, width: float, noise: float) -> float:
+        """For each point, at the best overall scale."""
         matrix = self._factorised(width, noise)
         spread = np.sqrt(np.mean(matrix.whiten(targets) ** 2)) or 1.0
         return np.log(spread * matrix.L.diagonal()).mean()

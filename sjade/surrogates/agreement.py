@@ -4,8 +4,8 @@ from math import sqrt
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.jit import kernel
+from sjade._support.arrays import Floats
+from sjade._support.jit import kernel
 
 
 @kernel

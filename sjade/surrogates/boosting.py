@@ -6,9 +6,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy import float32
 
-from sjade.arrays import Floats, Indices
-from sjade.checks import whole_number
-from sjade.jit import inlined, kernel
+from sjade._support.arrays import Floats, Indices
+from sjade._support.checks import whole_number
+from sjade._support.jit import inlined, kernel
 from sjade.surrogates.trees import (
     LEAF,
     MOST_POINTS,

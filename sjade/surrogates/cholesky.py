@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 
 
 @cache

@@ -5,9 +5,9 @@ from typing import Self
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.surrogates.knn import KNN
-from sjade.surrogates.local import nearest
+from sjade.surrogates.local import nearest_rows
 
 
 @dataclass
@@ -26,7 +26,7 @@ class Vote(KNN):
 
     def predict_pairs(self, parents: Floats, offspring: Floats) -> tuple[Floats, Floats]:
         to_beat = self.predict(parents)
-        rows, distances = nearest(self._X, offspring, self.points_needed(self._X.shape[1]))
+        rows, distances = nearest_rows(self._X, offspring, self.points_needed(self._X.shape[1]))
         is_known = distances.min(axis=1) == 0
         weights = 1 / np.where(distances > 0, distances, 1.0)
         ayes = np.average(self._y[rows] < to_beat[:, np.newaxis], axis=1, weights=weights)

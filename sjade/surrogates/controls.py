@@ -6,7 +6,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 
 
 @dataclass
@@ -35,6 +35,7 @@ class Random:
     """Answers with values drawn from the training set: plausible, and unrelated to the point."""
 
     random_state: int | None = None
+    revision: ClassVar[int] = 2
 
     def fit(self, X: Floats, y: Floats) -> Self:
         if not hasattr(self, "_rng"):  # a refit must not start the same guesses again

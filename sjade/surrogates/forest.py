@@ -11,9 +11,9 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from sjade.arrays import Floats, Indices
-from sjade.checks import whole_number
-from sjade.jit import compiled, inlined, kernel
+from sjade._support.arrays import Floats, Indices
+from sjade._support.checks import whole_number
+from sjade._support.jit import compiled, inlined, kernel
 from sjade.surrogates.trees import (
     LEAF,
     MOST_POINTS,
@@ -47,7 +47,7 @@ class Grove(NamedTuple):
 
 
 @kernel
-def scrambled(seed: int, number: int) -> int:
+def scrambled(seed: int, number: int) -> Any:
     """A random number of 31 bits that depends on these two alone (SplitMix64)."""
     z = np.uint64(seed) + np.uint64(number) * np.uint64(0x9E3779B97F4A7C15)
     z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)

@@ -2,6 +2,8 @@
 
 It may also have any of these, and ours have no other way in:
 
+predict(X, return_std=True)
+    Returns the mean and the standard deviation, for the infill criteria "lcb" and "ei".
 update(X, y, changed)
     Used instead of `fit` under `refit="incremental"`. X and y are the whole training set;
     `changed` lists the rows that hold new points, each in the place of the one it pushed out.
@@ -10,6 +12,8 @@ update_is_exact = True
     of X. A subclass with a `fit` of its own does not inherit this.
 points_needed(dim), or n_neighbors
     Until the training set is this large, every offspring is truly evaluated.
+most_points
+    A larger training set is refused before the run starts.
 scaled_inputs = True
     The model sees every free variable scaled to [−100, 100], instead of in the user's units.
 largest_target
@@ -26,15 +30,17 @@ peek_at(objective)
 
 import copy
 from collections.abc import Callable
+from inspect import signature
 from math import ceil, log2
 from typing import Any
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.surrogates.additive import Additive
 from sjade.surrogates.boosting import Boosting
 from sjade.surrogates.forest import Forest
+from sjade.surrogates.gaussian_process import GaussianProcess
 from sjade.surrogates.knn import KNN
 from sjade.surrogates.rbf import RBF
 from sjade.surrogates.svr import SVR
@@ -44,6 +50,7 @@ NAMED: dict[str, Any] = {
     "rf": Forest,
     "xgboost": Boosting,
     "svr": SVR,
+    "gp": GaussianProcess,
     "rbf": RBF,
     "additive": Additive,
 }
@@ -69,6 +76,16 @@ def check_surrogate(surrogate: Any, incremental: bool = False, k: int | None = N
         raise ValueError(f"k belongs to surrogate='knn'; got surrogate={surrogate!r}")
 
 
+def check_uncertainty(surrogate: Any, needed_by: str) -> None:
+    model = NAMED[surrogate] if isinstance(surrogate, str) else surrogate
+    parameters = signature(model.predict).parameters.values()
+    if not any(each.name == "return_std" or each.kind == each.VAR_KEYWORD for each in parameters):
+        raise ValueError(
+            f"{needed_by} needs a surrogate with predict(X, return_std=True), such as 'gp' or "
+            f"'rf'; got {surrogate!r}"
+        )
+
+
 def for_run(surrogate: Any, seed: int, k: int | None = None) -> Any:
     """A seeded model of the run's own, so that the user's object is never changed."""
     if isinstance(surrogate, str):
@@ -76,21 +93,17 @@ def for_run(surrogate: Any, seed: int, k: int | None = None) -> Any:
     else:
         model = copy.deepcopy(surrogate)
     model_seed = int(np.random.SeedSequence(seed).spawn(1)[0].generate_state(1)[0] >> 1)
-    for part in _parts(model):
+    for part in parts_of(model):
         if getattr(part, "random_state", 0) is None:
             part.random_state = model_seed
     return model
 
 
-def show_objective(model: Any, objective: Callable[[Floats], Floats] | None) -> None:
-    if hasattr(model, "peek_at"):
-        model.peek_at(objective)
-
-
-def _parts(model: Any) -> list[Any]:
+def parts_of(model: Any) -> list[Any]:
     """The model, and those inside it if it is a pipeline or another of scikit-learn's wrappers."""
     inner = model.get_params(deep=True).values() if hasattr(model, "get_params") else ()
-    return [model, *(part for part in inner if hasattr(part, "fit"))]
+    found = [part for each in inner if hasattr(each, "fit") for part in parts_of(each)]
+    return list({id(part): part for part in [model, *found]}.values())
 
 
 def points_needed(model: Any, dim: int) -> int:
@@ -98,7 +111,7 @@ def points_needed(model: Any, dim: int) -> int:
         part.points_needed(dim)
         if hasattr(part, "points_needed")
         else getattr(part, "n_neighbors", 2)
-        for part in _parts(model)
+        for part in parts_of(model)
     )
 
 
@@ -118,19 +131,9 @@ def target_scale(model: Any, y: Floats) -> float:
     largest = np.abs(y).max()
     if largest <= Boosting.largest_target and not hasattr(model, "largest_target"):
         return 1.0
-    libraries = {type(part).__module__.partition(".")[0] for part in _parts(model)}
+    libraries = {type(part).__module__.partition(".")[0] for part in parts_of(model)}
     is_single = not libraries.isdisjoint(SINGLE_PRECISION_LIBRARIES)
     usual = Boosting.largest_target if is_single else LARGEST_DOUBLE_TARGET
     limit = getattr(model, "largest_target", usual)
     # Coarse steps, because every change of scale costs an incremental model a full refit.
     return 1.0 if largest <= limit else 2.0 ** (8 * ceil(log2(largest / limit) / 8))
-
-
-def as_predictions(model: Any, answer: Any, count: int) -> Floats:
-    predictions = np.array(answer, dtype=float).ravel()
-    if predictions.size != count:
-        raise ValueError(
-            f"{type(model).__name__}.predict must return one number for each of {count} points; "
-            f"got shape {np.shape(answer)}"
-        )
-    return predictions

@@ -1,5 +1,9 @@
 """k nearest neighbours, weighted by inverse distance: equations (2) and (3) of the paper.
 
+    f̂(x) = Σ wᵢ·yᵢ / Σ wᵢ  over the k nearest points xᵢ,  where wᵢ = 1 / |x − xᵢ|
+
+Read `predict_one` first. The functions above it only find those points quickly.
+
 Points are kept by coordinate (one row per coordinate), so that the processor works on many
 points at once. Each has a fingerprint, so that a point already in the set is found without
 measuring a single distance: in JADE that is most parents and every evaluated offspring.
@@ -11,9 +15,12 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from sjade.arrays import Floats, Indices
-from sjade.checks import whole_number
-from sjade.jit import compiled, inlined, kernel, lowest_set_bit
+from sjade._support.arrays import Floats, Indices
+from sjade._support.checks import whole_number
+from sjade._support.jit import compiled, inlined, kernel, lowest_set_bit
+
+GROUPS, NEIGHBOURS_PER_GROUPS = 32, 20  # of `radius_holding`: always more groups than neighbours
+BISECTIONS = 5  # more would tighten the radius by less than they cost
 
 
 class Neighbours(NamedTuple):
@@ -125,7 +132,7 @@ def radius_holding(S: Neighbours, size: int, k: int) -> float:
 
     Deal the points into groups. If k of the groups' minima lie within a radius, so do k points.
     """
-    groups = 32 * (1 + k // 20)
+    groups = GROUPS * (1 + k // NEIGHBOURS_PER_GROUPS)
     if size < 4 * groups:
         return kth_smallest(S.distances[:size], k)
     minima = S.near_distances[:groups]
@@ -140,7 +147,7 @@ def radius_holding(S: Neighbours, size: int, k: int) -> float:
     too_low = enough = bits[0]
     for i in range(groups):
         too_low, enough = min(too_low, bits[i]), max(enough, bits[i])
-    for _ in range(5):
+    for _ in range(BISECTIONS):
         middle, count = too_low + (enough - too_low) // 2, 0
         for i in range(groups):
             count += bits[i] <= middle
@@ -174,20 +181,20 @@ def predict_one(S: Neighbours, size: int, k: int, x: Floats) -> float:
     measure_distances(S, size, x)
     distances = S.near_distances[: shortlist(S, size, k)]
     radius = kth_smallest(distances, k)
-    places_on_rim = k
+    places_for_ties = k
     for distance in distances:
-        places_on_rim -= distance < radius
-    closeness = S.distances
+        places_for_ties -= distance < radius
+    inverse_distances = S.distances
     for i in range(distances.size):
-        closeness[i] = 1 / sqrt(distances[i])  # equation (3)
+        inverse_distances[i] = 1 / sqrt(distances[i])  # equation (3)
     weighted_sum = weights = 0.0
     for i, distance in enumerate(distances):
         if distance == 0:
             return S.values[S.near[i]]
-        on_rim = distance == radius
-        chosen = (distance < radius) | (on_rim & (places_on_rim > 0))
-        places_on_rim -= on_rim
-        weight = chosen * closeness[i]
+        is_tied = distance == radius
+        chosen = (distance < radius) | (is_tied & (places_for_ties > 0))
+        places_for_ties -= is_tied
+        weight = chosen * inverse_distances[i]
         weighted_sum += weight * S.values[S.near[i]]
         weights += weight
     return weighted_sum / weights  # equation (2)

@@ -5,13 +5,13 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from sjade.arrays import Floats, Indices
-from sjade.checks import whole_number
+from sjade._support.arrays import Floats, Indices
+from sjade._support.checks import whole_number
 
 RIDGE = 1e-9  # keeps the equations solvable when the points have collapsed onto a line
 
 
-def nearest(X: Floats, points: Floats, count: int) -> tuple[Indices, Floats]:
+def nearest_rows(X: Floats, points: Floats, count: int) -> tuple[Indices, Floats]:
     """For each point, the rows of X that are its `count` nearest, and their distances."""
     from scipy.spatial.distance import cdist
 
@@ -77,7 +77,7 @@ class PerIndividual:
     def predict_pairs(self, parents: Floats, offspring: Floats) -> tuple[Floats, Floats]:
         values = np.empty((len(parents), 2))
         pairs = np.stack([parents, offspring], axis=1)
-        for i, rows in enumerate(nearest(self._X, parents, self.neighbours)[0]):
+        for i, rows in enumerate(nearest_rows(self._X, parents, self.neighbours)[0]):
             self.model.fit(self._X[rows], self._y[rows])
             values[i] = self.model.predict(pairs[i])
         return values[:, 0], values[:, 1]

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.surrogates.svr import SVR
 
 

@@ -1,5 +1,8 @@
 """Radial basis functions with a polynomial tail, which choose their own form.
 
+    s(z) = Σ wᵢ·φ(|z − zᵢ|) + Σ cⱼ·pⱼ(z),    where (Φ + smoothing·I)·w + P·c = y and Pᵀ·w = 0
+
+φ is the kernel, the pⱼ are the terms of the tail, and Φ and P hold their values at the points zᵢ.
 SciPy's `RBFInterpolator` has neither leave-one-out errors, nor these tails, nor derivatives.
 """
 
@@ -9,26 +12,30 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.jit import compiled
+from sjade._support.arrays import Floats
+from sjade._support.jit import compiled
 from sjade.surrogates.agreement import rank_agreement
 from sjade.surrogates.cholesky import Cholesky
 
 
-class Kernel(NamedTuple):
+class Basis(NamedTuple):
     is_cubic: bool  # r³, or else the inverse multiquadric 1/√(1 + r²)
     smoothing: float
 
 
-SMOOTHING = (Kernel(True, 0.01), Kernel(True, 3.0))
-INTERPOLATING = (Kernel(True, 1e-10), Kernel(False, 1e-10))
+SMOOTHING = (Basis(True, 0.01), Basis(True, 3.0))
+INTERPOLATING = (Basis(True, 1e-10), Basis(False, 1e-10))
+LOG_OFFSET = 0.03  # keeps the logarithm of the best value finite
 # Each maps values above the best, in units of their median, and back.
 TRANSFORMS: dict[str, tuple[Any, Any]] = {
     "none": (lambda u: u, lambda v: v),
     "root": (np.sqrt, lambda v: v * np.abs(v)),
-    "log": (lambda u: np.log(u + 0.03), lambda v: np.exp(np.minimum(v, 50)) - 0.03),
+    "log": (lambda u: np.log(u + LOG_OFFSET), lambda v: np.exp(np.minimum(v, 50)) - LOG_OFFSET),
 }
 HEAD_START = 0.05  # in τ, for an interpolant's richest tail, whose curvature guides a search
+SETTLED_SIZE = 7  # points for each variable; a smaller training set changes with every point
+CHOOSE_EVERY_AT_FIRST = 2
+LEAST_JUDGED = 20  # left-out points by which a form is judged
 NEWTON_STEPS = 8
 DAMPINGS = np.append(1e-12, np.logspace(-4, 2.5, 14))[:, np.newaxis]
 
@@ -105,8 +112,8 @@ class RBF:
         self._unit = np.median(y - self._lowest) or np.ptp(y) or 1.0
         self._Z = np.ascontiguousarray((X - self._centre) / self._radius)
         u = np.minimum(y - self._lowest, 1e100 * float(self._unit)) / self._unit
-        is_growing = size < 7 * dim
-        if self._fits % (2 if is_growing else self.choose_every) == 0 or self._tail > size:
+        every = self.choose_every if size >= SETTLED_SIZE * dim else CHOOSE_EVERY_AT_FIRST
+        if self._fits % every == 0 or self._tail > size:
             self._choose_form(u)
         self._fits += 1
 
@@ -139,9 +146,9 @@ class RBF:
         height = self._heights(z[np.newaxis])[0]
         for _ in range(NEWTON_STEPS):
             gradient, hessian = self._derivatives(z)
-            bends, axes = np.linalg.eigh(hessian)
-            bends = np.abs(bends) + DAMPINGS * np.abs(bends).mean() + 1e-100
-            ends = z - (gradient @ axes / bends) @ axes.T
+            eigenvalues, axes = np.linalg.eigh(hessian)
+            eigenvalues = np.abs(eigenvalues) + DAMPINGS * np.abs(eigenvalues).mean() + 1e-100
+            ends = z - (gradient @ axes / eigenvalues) @ axes.T
             lengths = np.linalg.norm(ends, axis=1, keepdims=True)
             ends *= reach / np.maximum(lengths * self._radius, reach)
             ends = (confine(ends * self._radius + self._centre) - self._centre) / self._radius
@@ -151,7 +158,7 @@ class RBF:
             z, height = ends[heights.argmin()], heights.min()
         return z * self._radius + self._centre
 
-    def _matrix(self, kernel: Kernel) -> tuple[Cholesky, Floats]:
+    def _matrix(self, kernel: Basis) -> tuple[Cholesky, Floats]:
         """The cubic's matrix is positive definite only with the added terms here. They are linear
         in one point or the other, so the tail absorbs them and the fit stays the same."""
         Z = self._Z
@@ -169,7 +176,7 @@ class RBF:
         size, dim = self._Z.shape
         tails = [terms for terms in tail_sizes(dim) if terms <= max(size - 2, dim + 1)]
         targets = np.column_stack([transform(u) for transform, _ in TRANSFORMS.values()])
-        better = np.argsort(u, kind="stable")[: max(20, size // 2)]
+        better = np.argsort(u, kind="stable")[: max(LEAST_JUDGED, size // 2)]
         scores = {}
         for kernel in INTERPOLATING if self.interpolates else SMOOTHING:
             matrix, _ = self._matrix(kernel)

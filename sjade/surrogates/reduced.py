@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from sjade.arrays import Floats
+from sjade._support.arrays import Floats
 from sjade.surrogates.interface import NAMED, check_surrogate, points_needed
 
 # All of the interface but `update`: each reduction gives a new set, so there is nothing to update.
-_PASSED_ON = ("scaled_inputs", "largest_target", "predict_pairs", "peek_at")
+_PASSED_ON = ("scaled_inputs", "largest_target", "most_points", "predict_pairs", "peek_at")
 
 
 @dataclass
@@ -36,14 +36,15 @@ class Reduced:
             self.model = NAMED[self.model]()
 
     def fit(self, X: Floats, y: Floats) -> Self:
-        X_small, y_small = self.reducer.fit_resample(X, y)
+        # On a plateau there is nothing to thin by, and two values would be taken for classes.
+        X_small, y_small = self.reducer.fit_resample(X, y) if len(set(y)) > 2 else (X, y)
         if len(y_small) >= points_needed(self.model, X.shape[1]):
             X, y = X_small, y_small
         self.model.fit(X, y)
         return self
 
-    def predict(self, X: Floats) -> Floats:
-        return self.model.predict(X)
+    def predict(self, X: Floats, **options: Any) -> Any:
+        return self.model.predict(X, **options)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The parts, as scikit-learn lists them, so that a run can seed each one."""

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from sjade.arrays import Floats
-from sjade.jit import compiled
+from sjade._support.arrays import Floats
+from sjade._support.jit import compiled
 
 MOST_TABULATED = 2_000  # points whose kernel is computed beforehand; the table grows as n²
 

@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy import float32, int32, uint16, uint32, uint64
 
-from sjade.arrays import Floats
-from sjade.jit import compiled, inlined, kernel
+from sjade._support.arrays import Floats
+from sjade._support.jit import compiled, inlined, kernel
 
 MOST_POINTS = 2**16
 LEAF, UNGROWN = 0, -1
@@ -68,11 +68,20 @@ def sorted_sample(X: Any, y: Floats, resolution: float = 0) -> Sample:
         )
     keys, sums = _keys(x, np.argsort(x), float32(resolution)), np.zeros(x.size + VECTOR, np.int64)
     home, terms = np.zeros(size, uint32), np.zeros(size, np.int64)
-    return Sample(x, keys, home, np.zeros(size, uint64), terms, sums, sums.view(int32), np.zeros(sums.size, int32))
+    return Sample(
+        x,
+        keys,
+        home,
+        np.zeros(size, uint64),
+        terms,
+        sums,
+        sums.view(int32),
+        np.zeros(sums.size, int32),
+    )
 
 
 @compiled
-def _keys(x: Any, order: Any, resolution: float) -> Any:
+def _keys(x: Any, order: Any, resolution: Any) -> Any:
     keys = np.empty(order.shape, uint32)
     for feature, points in enumerate(order):
         rank, previous = 0, x[feature, points[0]]
@@ -98,7 +107,7 @@ def plant(sample: Sample, tree: Any, lists: Any, y: Floats, weights: Any, penalt
 
 
 @kernel
-def _sift(keys: Any, weights: Any, kept: Any) -> int:
+def _sift(keys: Any, weights: Any, kept: Any) -> Any:
     count = uint64(0)
     for i in range(keys.size):
         kept[count] = keys[i]
@@ -179,7 +188,7 @@ def _add_up(keys: Any, dim: int, size: int, terms: Any, first: int, sums: Any) -
 
 
 @kernel
-def _score(keys: Any, cuts: int, halves: Any, V: float, penalty: float, scores: Any) -> int:
+def _score(keys: Any, cuts: int, halves: Any, V: Any, penalty: Any, scores: Any) -> Any:
     """Scores are kept as their bits, which have the same order and a quicker maximum."""
     best = int32(-1)
     for cut in range(-(-cuts // VECTOR) * VECTOR):
@@ -192,7 +201,7 @@ def _score(keys: Any, cuts: int, halves: Any, V: float, penalty: float, scores: 
 
 
 @kernel
-def _draw(scores: Any, cuts: int, best: int, lot: int) -> int:
+def _draw(scores: Any, cuts: int, best: int, lot: int) -> Any:
     ties = last = int32(0)
     for cut in range(-(-cuts // VECTOR) * VECTOR):
         ties = int32(ties + (scores[cut] == best))
@@ -206,7 +215,14 @@ def _draw(scores: Any, cuts: int, best: int, lot: int) -> int:
 
 @inlined
 def split(
-    sample: Sample, tree: Any, node: Any, lists: Any, y: Floats, weights: Any, penalty: int, cut: int
+    sample: Sample,
+    tree: Any,
+    node: Any,
+    lists: Any,
+    y: Floats,
+    weights: Any,
+    penalty: int,
+    cut: int,
 ) -> tuple[float, float]:
     """Fill in the children that `node.left` names. Return the feature's values around the cut."""
     size = node.stop - node.start

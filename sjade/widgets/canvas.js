@@ -29,7 +29,7 @@ function render({ model, el }) {
       scheduled = false;
       const { data, layout } = JSON.parse(model.get("figure"));
       el.style.height = plot.style.height = `${layout.height ?? 450}px`;
-      if (el.clientWidth) Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { displaylogo: false });
+      if (el.clientWidth) Plotly.react(plot, data, { ...layout, width: el.clientWidth }, { displaylogo: false, showSendToCloud: false });
     });
   }
 

@@ -1,22 +1,31 @@
-"""What every panel shares: controls over a plain function, errors on screen, and a still."""
+"""What every panel shares: controls over a plain function, errors on screen, a still, and Save."""
 
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from html import escape
-from typing import Any
+from typing import Any, Self
 
 import ipywidgets as w
+import pandas as pd
 import plotly.graph_objects as go
 from IPython.display import display
 
-from sjade.problems import cec2013
-from sjade.running.runs import reason_of
-from sjade.text import duration
+from sjade._support.text import reason_of
+from sjade.analysis.table import Table
+from sjade.plots.style import for_print
 from sjade.widgets.canvas import Canvas
+from sjade.widgets.saving import SaveRow, numbers_of
 
 STILL_WIDTH = 900
+ERROR_STYLE = "color:#7a0014;background:#fde8ea;padding:4px 10px;line-height:1.4"  # in either theme
+# A saved notebook keeps this output but not the widget. While a live panel is there, it hides.
+ASLEEP = """<style>
+.jp-OutputArea:has(.sjade-panel) .jp-OutputArea-child:has(.sjade-asleep),
+.jp-OutputArea:has(.sjade-asleep):not(:has(.sjade-panel)) .jupyter-widgets-error-widget,
+body[data-voila] .sjade-asleep {display: none}
+</style><p class="sjade-asleep">Run this cell to start its panel.</p>"""
 
 
 def making_stills() -> bool:
@@ -24,29 +33,15 @@ def making_stills() -> bool:
     return bool(os.environ.get("SJADE_STILLS"))
 
 
-def labelled(control: Any, label: str, width: int | None = None) -> Any:
-    control.description = label
-    control.style.description_width = "initial"
-    control.layout.width = f"{width}px" if width else "auto"
-    control.layout.margin = "2px 14px 2px 0"
-    return control
-
-
-def row(*controls: Any) -> w.Box:
-    return w.Box(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
-
-
-def function_options() -> list[tuple[str, int]]:
-    problems = {number: cec2013(number, dim=2) for number in range(1, 29)}
-    return [(f"{p.name} {p.title} ({p.kind})", number) for number, p in problems.items()]
-
-
-def function_choice(number: int) -> w.Dropdown:
-    return labelled(w.Dropdown(options=function_options(), value=number), "Function")
-
-
 class Panel:
     """Subclasses make their controls, write `view`, and call `assemble`."""
+
+    _arguments: tuple[Any, Any]
+
+    def __new__(cls, *arguments: Any, **options: Any) -> Self:
+        panel = super().__new__(cls)
+        panel._arguments = arguments, options
+        return panel
 
     def view(self) -> Any:
         """What the controls ask for: a figure, HTML text, a table, or a list of these."""
@@ -56,29 +51,71 @@ class Panel:
         """What to show a reader who has no kernel."""
         return self.shown
 
+    def python(self) -> str:
+        """Code that makes what is on screen."""
+        arguments, options = self._arguments
+        given = ", ".join([*map(repr, arguments), *(f"{k}={v!r}" for k, v in options.items())])
+        name = type(self).__name__
+        controls = {
+            key: c for key, c in vars(self).items() if any(c is each for each in self._watched)
+        }
+        lines = [
+            f"panel.{key}.value = {_plain(control.value)!r}" for key, control in controls.items()
+        ]
+        opening = [f"from {type(self).__module__} import {name}", "", f"panel = {name}({given})"]
+        return "\n".join(
+            [*opening, *lines, "panel.table" if self.figure is None else "panel.figure"]
+        )
+
+    def numbers(self) -> pd.DataFrame:
+        """Those behind what is on screen."""
+        table: Any = self.table
+        return table.reset_index() if self.figure is None else numbers_of(self.figure)
+
+    def printed(self, width: str) -> go.Figure:
+        return for_print(self.figure, width)
+
+    def file_name(self) -> str:
+        return "sjade-" + type(self).__name__.removesuffix("Panel").lower()
+
+    @property
+    def figure(self) -> go.Figure | None:
+        return _first(self.shown, go.Figure)
+
+    @property
+    def table(self) -> Table | None:
+        return _first(self.shown, Table)
+
     def assemble(
         self, above: Sequence[Any], watched: Sequence[Any] = (), below: Sequence[Any] = ()
     ) -> None:
         """Lay out rows of controls around the view, which follows the `watched` ones."""
         self.canvas, self.text, self.error = Canvas(), w.HTML(), w.HTML()
-        self.widget = w.VBox([*above, self.error, self.canvas, self.text, *below])
-        self._drawing = threading.RLock()
         self.shown: Any = []
+        self.saving, self._watched = SaveRow(self), watched
+        self.widget = w.VBox([*above, self.error, self.canvas, self.text, *below, self.saving.row])
+        self.widget.add_class("sjade-panel")
+        self._drawing, self._is_refreshing = threading.RLock(), False
         self.refresh()
         for control in watched:
             control.observe(self.refresh, "value")
 
     def refresh(self, *_: Any) -> None:
-        self.error.value = ""
-        with self.showing_errors(), self._drawing:
-            self.show(self.view())
+        with self._drawing:
+            if self._is_refreshing:  # a view may adjust the controls that it follows
+                return
+            self.error.value, self._is_refreshing, view = "", True, []
+            with self.showing_errors():
+                view = self.view()
+            self._is_refreshing = False
+            self.show(view)
 
     def show(self, view: Any) -> None:
-        self.shown = view
-        figure, self.text.value = _split(view)
-        self.canvas.layout.display = "none" if figure is None else None
-        if figure is not None:
-            self.canvas.draw(figure)
+        self.shown, self.text.value = view, _html_of(view)
+        self.canvas.layout.display = "none" if self.figure is None else None
+        if self.figure is not None:
+            self.canvas.draw(self.figure)
+        self.saving.follow_the_view()
 
     @contextmanager
     def showing_errors(self) -> Iterator[None]:
@@ -86,20 +123,23 @@ class Panel:
         try:
             yield
         except Exception as error:
+            explains_itself = isinstance(
+                error, ValueError | TypeError | OSError | RuntimeError | ImportError
+            )
+            message = escape(str(error) if explains_itself and str(error) else reason_of(error))
             self.error.value = (
-                f'<p role="alert" style="color:#b00020">{escape(reason_of(error))}</p>'
+                f'<p role="alert" class="mathjax_ignore" style="{ERROR_STYLE}">{message}</p>'
             )
 
     def _ipython_display_(self) -> None:
-        figure, text = _split(self.still())
+        still = self.still()
+        figure, text = _first(still, go.Figure), _html_of(still)
         if not making_stills():
             # An exported page has no kernel, and falls back on the HTML.
             if figure is not None:
                 text = figure.to_html(full_html=False, include_plotlyjs="cdn") + text
-            display(
-                self.widget._repr_mimebundle_() | {"text/html": text, "text/plain": "<panel>"},
-                raw=True,
-            )
+            fallback = {"text/html": text, "text/plain": "<panel>"}
+            display(self.widget._repr_mimebundle_() | fallback, {"text/html": ASLEEP}, raw=True)
             return
         if self.error.value:
             raise RuntimeError(self.error.value)
@@ -109,76 +149,18 @@ class Panel:
             display({"text/html": text}, raw=True)
 
 
-def _split(view: Any) -> tuple[go.Figure | None, str]:
-    parts = view if isinstance(view, list) else [view]
-    figures = [part for part in parts if isinstance(part, go.Figure)]
-    others = [part for part in parts if not isinstance(part, go.Figure)]
-    text = "".join(part if isinstance(part, str) else part._repr_html_() for part in others)
-    return (figures[0] if figures else None), text
+def _parts(view: Any) -> list[Any]:
+    return view if isinstance(view, list) else [view]
 
 
-class Job:
-    """Run and Stop for work on a background thread, one job at a time.
-
-    `work` is given an event that Stop sets. The `locked` controls are disabled meanwhile.
-    """
-
-    def __init__(
-        self,
-        panel: Panel,
-        work: Callable[[threading.Event], object],
-        label: str = "Run",
-        locked: Sequence[Any] = (),
-    ) -> None:
-        self._panel, self._work, self._locked = panel, work, locked
-        self._thread: threading.Thread | None = None
-        self._stop = threading.Event()
-        self.run = w.Button(
-            description=label, button_style="primary", layout={"width": "auto", "min_width": "90px"}
-        )
-        self.stop = w.Button(description="Stop", disabled=True, layout={"width": "90px"})
-        self.bar = w.FloatProgress(max=1, layout={"width": "160px", "margin": "2px 10px"})
-        self.status = w.HTML()
-        self.row = row(self.run, self.stop, self.bar, self.status)
-        self.run.on_click(self.start)
-        self.stop.on_click(self._ask_to_stop)
-
-    def start(self, *_: Any) -> None:
-        if self.run.disabled:
-            return
-        self._set_busy(True)
-        self._panel.error.value = ""
-        self._stop.clear()
-        self.report(0, "Starting…")
-        self._thread = threading.Thread(target=self._perform, daemon=True)
-        self._thread.start()
-
-    def wait(self) -> None:
-        if self._thread:
-            self._thread.join()
-
-    def report(self, share_done: float, status: str) -> None:
-        self.bar.value, self.status.value = share_done, escape(status)
-
-    def _ask_to_stop(self, _: Any) -> None:
-        if self.run.disabled:
-            self.status.value = "Stopping after the step under way…"
-        self._stop.set()
-
-    def _perform(self) -> None:
-        with self._panel.showing_errors():
-            self._work(self._stop)
-        if self._panel.error.value:
-            self.status.value = "Stopped by an error."
-        self._set_busy(False)
-
-    def _set_busy(self, busy: bool) -> None:
-        for control in (*self._locked, self.run):
-            control.disabled = busy
-        self.stop.disabled = not busy
+def _first(view: Any, kind: type) -> Any:
+    return next((part for part in _parts(view) if isinstance(part, kind)), None)
 
 
-def time_left(share_done: float, seconds: float) -> str:
-    if share_done <= 0:
-        return "time left not yet known"
-    return f"about {duration(seconds * (1 - share_done) / share_done)} left"
+def _html_of(view: Any) -> str:
+    others = [part for part in _parts(view) if not isinstance(part, go.Figure)]
+    return "".join(part if isinstance(part, str) else part._repr_html_() for part in others)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else value

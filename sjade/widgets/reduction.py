@@ -4,18 +4,14 @@ from base64 import b64encode
 from typing import Any
 
 import ipywidgets as w
-import pandas as pd
 
 from sjade.analysis.reduction import select, tolerance_table
 from sjade.analysis.reduction_cost import Energy, cost_table
+from sjade.analysis.table import Table
 from sjade.plots.reduction import plot_equal_size, plot_merging
 from sjade.studies.photovoltaic import PAPER_SITES, load_reduction_results, power_picture
-from sjade.widgets.panel import Panel, labelled, row
-
-
-def table_html(table: pd.DataFrame) -> str:
-    html = table.to_html(float_format="{:.3f}".format, na_rep="", border=0, index_names=False)
-    return f'<div class="jp-RenderedHTMLCommon" style="overflow-x:auto">{html}</div>'
+from sjade.widgets.controls import labelled, row
+from sjade.widgets.panel import Panel
 
 
 class SitePanel(Panel):
@@ -37,7 +33,9 @@ class SitePanel(Panel):
         picture = b64encode(power_picture(site).read_bytes()).decode()
         return [
             plot_merging(self.results, site, method, tolerance),
-            table_html(table.rename(index="tolerance\u00a0{}".format)),
+            Table.of(
+                table.round(3), f"{site}, {method}, by tolerance in per cent; 5 folds × 5 seeds."
+            ),
             f'<img alt="Power at {site} by day" src="data:image/png;base64,{picture}" '
             'style="max-width:100%">',
         ]
@@ -68,10 +66,9 @@ class CostPanel(Panel):
         )
         costs = cost_table(results, keep=self.keep.value, fits=self.fits.value, energy=energy)
         costs["pays back at fit"] = costs["pays back at fit"].map("{:.0f}".format, "ignore")
-        return [
-            plot_equal_size(results),
-            f"<p>Reducing once to {self.keep.value:.0%}, then fitting {self.fits.value:,} times. "
+        caption = (
+            f"Reducing once to {self.keep.value:.0%}, then fitting {self.fits.value:,} times. "
             f"Seconds are measured. Energy and CO₂ assume {energy.watts:g} W per core, an overhead "
-            f"factor of {energy.overhead:g} and {energy.grams_per_kwh:g} g per kWh.</p>",
-            table_html(costs.replace("inf", "never")),
-        ]
+            f"factor of {energy.overhead:g} and {energy.grams_per_kwh:g} g per kWh."
+        )
+        return [plot_equal_size(results), Table.of(costs.replace("inf", "never").round(3), caption)]

@@ -1,121 +1,207 @@
-"""Panels over stored results: the paper's figures and table, and any study of your own."""
+"""Panels whose view is a call or two on some results: the paper's figures, and its table."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable
+from inspect import signature
+from typing import Any, NamedTuple
 
 import ipywidgets as w
+import pandas as pd
+import plotly.graph_objects as go
 
 from sjade import analysis, plots
-from sjade.analysis.labels import title_of_problem
-from sjade.analysis.paper import PROBLEMS
-from sjade.checks import one_of
-from sjade.plots.export import FIGURE_ONE
-from sjade.studies.plan import checked_problems, named_methods
-from sjade.studies.protocol import Protocol
+from sjade._support.checks import one_of
+from sjade.analysis.labels import title_of
+from sjade.analysis.paper import FIGURE_ONE, MODEL_NAMES
 from sjade.studies.results import Results
-from sjade.studies.shipped import protocols
-from sjade.studies.study import Folder, study
-from sjade.widgets.panel import Panel, labelled, row
-from sjade.widgets.sources import MoreRuns, Source, results_of, shipped
+from sjade.studies.shipped import archive_sweep
+from sjade.widgets.controls import Budget, TestControls, labelled, row
+from sjade.widgets.panel import Panel
+from sjade.widgets.sources import MoreRuns, shipped_source
 
 ALL = "all"
 
 
-def _budget_options(budgets: Sequence[int]) -> list[tuple[str, int | None]]:
-    return [(f"{budget:,}", int(budget) or None) for budget in budgets]
+class Call(NamedTuple):
+    """A function of `sjade.analysis` or `sjade.plots`, which takes the results first."""
+
+    function: Callable[..., Any]
+    options: dict[str, Any]
+
+    def code(self) -> str:
+        home = ".".join(self.function.__module__.split(".")[:2])
+        options = "".join(
+            f", {name}={value!r}" for name, value in self.options.items() if value is not None
+        )
+        return f"{home}.{self.function.__name__}(results{options})"
+
+    def numbers(self, results: Results) -> pd.DataFrame:
+        """From the function that gives this one's table, with the options that it shares."""
+        if self.function in (plots.plot_response, plots.plot_heat_map):
+            settings = [self.options[key] for key in ("setting", "other") if key in self.options]
+            return analysis.response(
+                results, *settings, over=self.options["over"], budget=self.options["budget"]
+            )
+        if self.function is plots.plot_importance:
+            return analysis.importance(results, **self.options).reset_index()
+        behind: Any = NUMBERS_BEHIND.get(
+            self.function, analysis.compare if "baseline" in self.options else Results.at
+        )
+        takes_any = behind is analysis.compare
+        return behind(
+            results,
+            **{
+                k: v
+                for k, v in self.options.items()
+                if takes_any or k in signature(behind).parameters
+            },
+        )
 
 
-def budget_slider(budgets: Any) -> w.SelectionSlider:
-    options = _budget_options(budgets)
-    slider = w.SelectionSlider(options=options, index=len(options) - 1, continuous_update=False)
-    return labelled(slider, "Budget", 380)
+NUMBERS_BEHIND: dict[Any, Any] = {
+    plots.plot_convergence: analysis.convergence,
+    plots.plot_boxes: analysis.quartiles,
+    plots.plot_ecdf: analysis.ecdf,
+    analysis.table_one: analysis.compare,
+}
 
 
-def problem_options(problems: Sequence[str]) -> list[tuple[str, str]]:
-    return [(title_of_problem(problem), problem) for problem in problems]
-
-
-class TestControls:
-    __test__ = False  # whatever its name suggests to pytest
+class StoredPanel(Panel):
+    """The view, its Python, its numbers and its printed form all come from the same `calls`."""
 
     def __init__(self) -> None:
-        tests = [("rank-sum", "rank-sum"), ("signed-rank, paired by seed", "signed-rank")]
-        self.test = labelled(w.Dropdown(options=tests), "Test")
-        self.alpha = labelled(w.Dropdown(options=[0.1, 0.05, 0.01, 0.001], value=0.05), "α")
-        self.holm = labelled(w.Checkbox(False, indent=False), "Holm's correction")
-        self.all = [self.test, self.alpha, self.holm]
-
-    @property
-    def options(self) -> dict[str, Any]:
-        correction = "holm" if self.holm.value else None
-        return {"test": self.test.value, "alpha": self.alpha.value, "correction": correction}
-
-
-class WilcoxonPanel(Panel):
-    """Table 1 beside the paper's."""
-
-    def __init__(self) -> None:
-        self.budget = budget_slider(shipped("paper").results.budgets)
-        self.test = TestControls()
-        studies = [("kNN (paper)", "paper"), ("the other models (models)", "models")]
-        self.study = labelled(w.Dropdown(options=studies), "Extend")
-        self.more = MoreRuns(self, lambda: shipped(self.study.value), first=[self.study])
-        self.study.observe(self.more.show_cost, "value")
-        controls = [self.budget, *self.test.all]
-        self.assemble([row(*controls)], watched=controls, below=[self.more.row])
-
-    def view(self) -> analysis.Table:
-        paper, models = shipped("paper").results, shipped("models").results
-        return analysis.table_one(paper, models, budget=self.budget.value, **self.test.options)
-
-
-class ShippedPanel(Panel):
-    """A choice of shipped studies, with a budget slider that follows it."""
-
-    def _assemble_with(self, studies: dict[str, str], chosen: str, controls: list[Any]) -> None:
-        one_of("study", chosen, studies.values())
-        self.study = labelled(w.Dropdown(options=list(studies.items()), value=chosen), "Study")
-        self.budget = budget_slider(self.results.budgets)
-        self.more = MoreRuns(self, lambda: shipped(self.study.value))
-        self.study.observe(self._change_study, "value")
-        rows = [row(self.study, self.budget), row(*controls)]
-        self.assemble(rows, watched=[self.budget, *controls], below=[self.more.row])
+        self._budget = Budget()
+        self.budget, self.budget_controls = (
+            self._budget.slider,
+            [self._budget.slider, self._budget.typed],
+        )
 
     @property
     def results(self) -> Results:
-        return shipped(self.study.value).results
+        raise NotImplementedError
 
-    def _change_study(self, *_: Any) -> None:
-        self.budget.unobserve(self.refresh, "value")
-        self.budget.options = _budget_options(self.results.budgets.tolist())
-        self.budget.index = len(self.budget.options) - 1
-        self.budget.observe(self.refresh, "value")
-        self.more.show_cost()
-        self.refresh()
+    def code_of_results(self) -> str:
+        raise NotImplementedError
+
+    def calls(self, results: Results) -> list[Call]:
+        raise NotImplementedError
+
+    def view(self) -> Any:
+        results = self._on_screen = self.results
+        self._budget.follow(results.budgets)
+        self._calls = self.calls(results)
+        made = [call.function(results, **call.options) for call in self._calls]
+        return made if len(made) > 1 else made[0]
+
+    def python(self) -> str:
+        return "\n".join(["import sjade", "", self.code_of_results(), *map(Call.code, self._calls)])
+
+    def numbers(self) -> pd.DataFrame:
+        return self._calls[0].numbers(self._on_screen)
+
+    def printed(self, width: str) -> go.Figure:
+        function, options = self._calls[0]
+        return function(self._on_screen, **options, width=width)
+
+    def file_name(self) -> str:
+        return "sjade-" + self._calls[0].function.__name__.removeprefix("plot_").replace("_", "-")
 
 
-class ArchivePanel(ShippedPanel):
-    """Figures 2 and 3, and each model's best archive size."""
+class PaperPanel(StoredPanel):
+    """Over the shipped studies, to which it can add runs."""
+
+    def _assemble_with(self, first: list[Any], second: list[Any]) -> None:
+        self.more = MoreRuns(self, lambda: shipped_source(self._extended()))
+        rows = [row(*first, *self.budget_controls), row(*second)]
+        self.assemble(rows, [*first, self.budget, *second, self.more.included], [self.more.row])
+
+    @property
+    def results(self) -> Results:
+        return self._shipped("models")
+
+    def code_of_results(self) -> str:
+        return f"results = {self._loading('models')}"
+
+    def _extended(self) -> str:
+        return "models"
+
+    def _shipped(self, name: str) -> Results:
+        return shipped_source(name).with_added_runs(self.more.included.value)
+
+    def _loading(self, name: str) -> str:
+        return f"sjade.load_results({name!r}{', added=False' * (not self.more.included.value)})"
+
+    @staticmethod
+    def _function_options() -> list[tuple[str, Any]]:
+        paper = shipped_source("paper").results
+        return [(title_of(paper, problem), problem) for problem in paper.problems]
+
+
+class WilcoxonPanel(PaperPanel):
+    """Table 1 beside the paper's."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.test = TestControls()
+        self._assemble_with([], self.test.all)
+
+    def calls(self, results: Results) -> list[Call]:
+        return [Call(analysis.table_one, {"budget": self.budget.value, **self.test.options})]
+
+
+class ArchivePanel(PaperPanel):
+    """Figures 2 and 3, and each model's best archive size. `study` picks the first view: kNN's
+    sizes are in "paper", and "archives" adds the other three models."""
 
     def __init__(self, study: str = "paper", function: str = "F15") -> None:
-        options = [*problem_options(PROBLEMS), ("All 28", ALL)]
+        super().__init__()
+        one_of("study", study, ["paper", "archives"])
+        options = [*self._function_options(), ("All 28", ALL)]
         self.function = labelled(w.Dropdown(options=options, value=function), "Function")
-        studies = {"kNN (paper)": "paper", "Forest, XGBoost and SVR (archives)": "archives"}
-        self._assemble_with(studies, study, [self.function])
+        models = [("All four", ALL), *((name, preset) for preset, name in MODEL_NAMES.items())]
+        self.model = labelled(
+            w.Dropdown(options=models, value=ALL if study == "archives" else "jade-knn"), "Model"
+        )
+        self._made: tuple[Any, Any] = None, None
+        self._assemble_with([self.model], [self.function])
+        self.model.observe(self.more.show_cost, "value")
 
-    def view(self) -> list[Any]:
-        problems = None if self.function.value == ALL else self.function.value
-        return [
-            plots.plot_boxes(self.results, problems, budget=self.budget.value),
-            analysis.archive_table(self.results, budget=self.budget.value),
-        ]
+    @property
+    def results(self) -> Results:
+        parts = (self._shipped("paper"), self._shipped("archives"), *self._models())
+        if self._made[0] != parts:
+            self._made = parts, archive_sweep(*parts)  # type: ignore[arg-type]
+        return self._made[1]
+
+    def code_of_results(self) -> str:
+        parts = ", ".join(
+            [self._loading("paper"), self._loading("archives"), *map(repr, self._models())]
+        )
+        return (
+            f"from sjade.studies.shipped import archive_sweep\n\nresults = archive_sweep({parts})"
+        )
+
+    def calls(self, results: Results) -> list[Call]:
+        problems, budget = (
+            None if self.function.value == ALL else self.function.value,
+            self.budget.value,
+        )
+        boxes = Call(plots.plot_boxes, {"problems": problems, "budget": budget})
+        return [boxes, Call(analysis.archive_table, {"budget": budget})]
+
+    def _models(self) -> list[str]:
+        return list(MODEL_NAMES) if self.model.value == ALL else [self.model.value]
+
+    def _extended(self) -> str:
+        return "paper" if self.model.value == "jade-knn" else "archives"
 
 
-class ConvergencePanel(ShippedPanel):
-    """Figure 1, for any three functions."""
+class ConvergencePanel(PaperPanel):
+    """Figure 1, for any three functions. Both `study` names give the paper's five presets."""
 
     def __init__(self, study: str = "paper") -> None:
-        options = [("–", None), *problem_options(PROBLEMS)]
+        super().__init__()
+        one_of("study", study, ["paper", "models"])
+        options = [("–", None), *self._function_options()]
         self.functions = [
             labelled(
                 w.Dropdown(options=options[position == 0 :], value=problem), f"Panel {position + 1}"
@@ -124,87 +210,14 @@ class ConvergencePanel(ShippedPanel):
         ]
         self.statistic = labelled(w.Dropdown(options=["mean", "median"]), "Show the")
         self.log_x = labelled(w.Checkbox(False, indent=False), "Evaluations on a log scale")
-        studies = {"kNN (paper)": "paper", "All four models (models)": "models"}
-        self._assemble_with(studies, study, [*self.functions, self.statistic, self.log_x])
+        self._assemble_with([self.statistic, self.log_x], self.functions)
 
-    def view(self) -> Any:
+    def calls(self, results: Results) -> list[Call]:
         problems = list(dict.fromkeys(choice.value for choice in self.functions if choice.value))
-        presets = [method for method in self.results.methods if " " not in method]
-        return plots.plot_convergence(
-            self.results.select(presets, problems),
-            problems,
-            statistic=self.statistic.value,
-            budget=self.budget.value,
-            log_x=self.log_x.value,
-        )
-
-
-class ResultsPanel(Panel):
-    """Every table and figure of one set of results, or of a shipped study given by name."""
-
-    def __init__(self, results: Results | Source | str, show: str = "Wilcoxon table") -> None:
-        if isinstance(results, str):
-            one_of("The study's name", results, protocols())
-        source = self._source = shipped(results) if isinstance(results, str) else results
-        methods, problems = self.results.methods, self.results.problems
-        self.results.at()  # says why, if there is nothing to show
-        one_of("show", show, self._views())
-        self.kind = labelled(w.Dropdown(options=list(self._views()), value=show), "Show")
-        self.budget = budget_slider(self.results.budgets)
-        baseline = "jade" if "jade" in methods else methods[0]
-        self.baseline = labelled(w.Dropdown(options=methods, value=baseline), "Baseline")
-        self.problem = labelled(w.Dropdown(options=problem_options(problems)), "Problem")
-        self.test = TestControls()
-        self.more = MoreRuns(self, lambda: source) if isinstance(source, Source) else None
-        self._optional = [self.baseline, self.problem, *self.test.all]
-        self.assemble(
-            [row(self.kind, self.budget), row(*self._optional)],
-            watched=[self.kind, self.budget, *self._optional],
-            below=[self.more.row] if self.more else [],
-        )
-
-    @classmethod
-    def of_study(
-        cls,
-        methods: Any,
-        problems: Any,
-        *,
-        runs: int,
-        budget: Any,
-        store: Folder,
-        seed: int = 0,
-        show: str = "Wilcoxon table",
-    ) -> "ResultsPanel":
-        """Make whatever runs the store lacks, and show them in a panel that can add more."""
-        protocol = Protocol(named_methods(methods), checked_problems(problems), runs, budget, seed)
-        study(**protocol._asdict(), store=store)
-        return cls(Source(protocol, store), show)
-
-    @property
-    def results(self) -> Results:
-        return results_of(self._source)
-
-    def _views(self) -> dict[str, tuple[Callable[..., Any], str]]:
-        """Each view's function, and the controls that it takes besides the budget."""
-        testing = "test alpha correction"
-        return {
-            "Wilcoxon table": (analysis.wilcoxon_table, f"baseline {testing}"),
-            "Effect sizes": (analysis.effect_table, "baseline test"),
-            "Method against method": (analysis.pairwise_table, testing),
-            "Critical difference": (plots.plot_critical_difference, "alpha"),
-            "Targets reached": (plots.plot_ecdf, ""),
-            "Convergence": (plots.plot_convergence, "problems"),
-            "Box plots": (plots.plot_boxes, "problems"),
-            "Best, worst, median, mean": (analysis.cec_table, ""),
-        }
-
-    def view(self) -> Any:
-        function, taken = self._views()[self.kind.value]
-        options = {
-            "baseline": self.baseline.value,
-            "problems": self.problem.value,
-        } | self.test.options
-        for name, control in zip(options, self._optional, strict=True):
-            control.layout.display = None if name in taken.split() else "none"
-        chosen = {name: options[name] for name in taken.split()}
-        return function(self.results, budget=self.budget.value, **chosen)
+        options = {"statistic": self.statistic.value, "log_x": self.log_x.value}
+        return [
+            Call(
+                plots.plot_convergence,
+                {"problems": problems, "budget": self.budget.value, **options},
+            )
+        ]

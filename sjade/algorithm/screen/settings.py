@@ -1,0 +1,52 @@
+"""The settings of `jade-screen`."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from sjade._support.checks import check_fields, flag, real_number, whole_number
+from sjade.algorithm.base import Settings
+from sjade.algorithm.screen.attempt import MOST_TRAINING_POINTS
+from sjade.algorithm.screen.restarts import screen_with_restarts
+from sjade.algorithm.task import Conversation, Task
+from sjade.algorithm.threads import on_one_thread
+from sjade.surrogates import check_surrogate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Screen(Settings):
+    """JADE for budgets of 20·D to 500·D: a model screens many trials, and few are evaluated.
+
+    batch: points evaluated in a step, and so the most workers that can be kept busy.
+    trials: trial vectors for each point of a population step; with 1 the model has no say there.
+    jitter: noise on each mutant, as a share of the population's spread.
+    local_moves, coordinate_moves: the two kinds of step around the best point.
+    surrogate: the model that screens the trials; a name, or anything with fit and predict.
+    """
+
+    batch: int = 4
+    trials: int = 20
+    jitter: float = 0.8
+    local_moves: bool = True
+    coordinate_moves: bool = True
+    surrogate: Any = "rbf"
+
+    revision: ClassVar[int] = 3
+    most_variables = 200
+
+    def __post_init__(self) -> None:
+        check_fields(self, whole_number, 1, 256, names="batch")
+        check_fields(self, whole_number, 1, 1_000, names="trials")
+        check_fields(self, real_number, 0, 2, names="jitter")
+        check_fields(self, flag, names="local_moves coordinate_moves")
+        if self.surrogate is None:
+            raise ValueError("Screen needs a surrogate; trials=1 leaves it no say")
+        check_surrogate(self.surrogate)
+
+    def search(self, task: Task) -> Conversation:
+        return on_one_thread(screen_with_restarts(self, task))
+
+    def training_size(self, dim: int) -> int:
+        return MOST_TRAINING_POINTS
+
+    def nearest_preset(self) -> tuple[str, dict[str, Any]]:
+        return "jade-screen", {}

@@ -1,0 +1,1 @@
+"""Readers of other people's results. Each gives rows for `results.Results`."""
