@@ -11,8 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 import sjade
-from sjade.analysis import saving_table
 from sjade._support.paths import DATA
+from sjade.analysis import saving_table
 from sjade.studies.own_method import run_own_method
 from sjade.studies.protocol import cec2013_suite
 

@@ -124,18 +124,47 @@ def test_an_experiments_scores_are_scipys():
     assert score["saving"] == pytest.approx(gmean(savings(results, "jade-vote", "jade")))
 
 
+WORDS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
+
+
 @pytest.mark.parametrize(
-    ("experiment", "told"),
+    ("notebook", "experiment", "methods", "sentence"),
     [
-        ("retraining", {"jade-knn": "3/7/0", "jade-knn refit_every=2": "0/5/5"}),
-        ("incremental", {"jade-rf 10 trees": "0/9/1", "jade-rf 10 trees, incremental": "0/8/2"}),
-        ("svr", {"jade-svr": "0/1/9", "jade-svr both scaled": "2/2/6", "jade-svr-mended": "1/9/0"}),
-        ("rescoring", {"jade-knn": "10/15/3", "jade-knn re-scoring only": "8/16/4"}),
+        (
+            "05",
+            "retraining",
+            ["jade-knn", "jade-knn refit_every=2"],
+            "from {0[0]} wins and {0[2]} loss to {1[0]} win and {1[2]} losses",
+        ),
+        (
+            "05",
+            "incremental",
+            ["jade-rf", "jade-rf incremental"],
+            "wins on {1[0]} functions and loses on {1[2]}, where the full forest draws on all {0[1]}",
+        ),
+        ("06", "svr", ["jade-svr both scaled"], "still loses on {0[2]} functions of ten"),
+        (
+            "06",
+            "svr",
+            ["jade-svr", "jade-svr-mended"],
+            "from {0[2]} losses to none. With {1[0]} win",
+        ),
+        (
+            "06",
+            "rescoring",
+            ["jade-knn", "jade-knn re-scoring only"],
+            "keeps {1[0]} of its {0[0]} wins, and all {0[2]} of its losses",
+        ),
     ],
 )
-def test_the_counts_in_the_lessons_text_are_those_of_the_shipped_runs(experiment, told):
-    results = course.results_of(experiment).select(["jade", *told])
-    assert scores(outcomes(results), results)["wins/draws/losses"].to_dict() == told
+def test_the_counts_in_the_lessons_text_are_those_of_the_shipped_runs(
+    notebook, experiment, methods, sentence
+):
+    results = course.results_of(experiment).select(["jade", *methods])
+    totals = scores(outcomes(results), results)["wins/draws/losses"]
+    counts = [[(WORDS + [n] * 30)[int(n)] for n in totals[method].split("/")] for method in methods]
+    (path,) = NOTEBOOKS.glob(f"{notebook}-*")
+    assert any(sentence.format(*counts) in cell.source for cell in nbformat.read(path, 4).cells)
 
 
 @pytest.mark.parametrize("name", lesson_protocols())

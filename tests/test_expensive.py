@@ -269,9 +269,7 @@ def test_a_warm_start_helps_and_a_journal_is_one(tmp_path, recorder, method):
     cold, warm = recorder(), recorder()
     sjade.minimize(cold, BOX, method=method, budget=6, seed=1)
     sjade.minimize(warm, BOX, method=method, budget=6, seed=1, warm_start=tmp_path / "run.csv")
-    assert (
-        np.median(list(map(sphere, warm.points))) < np.median(list(map(sphere, cold.points))) / 10
-    )
+    assert min(map(sphere, warm.points)) < 1e-2 < 1 < min(map(sphere, cold.points))
 
 
 def test_a_warm_start_names_what_is_wrong_with_it():

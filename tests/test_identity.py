@@ -260,7 +260,7 @@ def test_a_warm_starts_value_is_never_read_as_a_variable():
     assert best(target=[7], a=[1], b=[2]) == best(x=[1], y=[2], z=[7]) == [1, 2, 7]
     with pytest.raises(ValueError, match="not clear which"):
         best(f=[7], a=[1], b=[2])
-    with pytest.warns(UserWarning, match="1 rows .* state is pruned"):
+    with pytest.warns(UserWarning, match="1 rows .* State is pruned"):
         assert best(x0=[1, 3], x1=[2, 3], value=[7, 0], State=["COMPLETE", "PRUNED"]) == [1, 2, 7]
 
 

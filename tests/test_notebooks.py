@@ -1,3 +1,5 @@
+import re
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
@@ -33,3 +35,14 @@ def test_it_is_small_and_needs_no_kernel_to_be_read(path):
     assert all(
         cell.execution_count for cell in nbformat.reads(text, 4).cells if cell.cell_type == "code"
     )
+
+
+@every_notebook
+def test_under_the_app_no_text_asks_for_code_that_is_hidden(path):
+    cells = nbformat.read(path, as_version=4).cells
+    shown = [
+        c.source
+        for c in cells
+        if c.cell_type == "markdown" and "needs-code" not in c.metadata.get("tags", [])
+    ]
+    assert not re.search(r"(?i)\bcells?\b|three dots|\bedit\b|check\(|```python", " ".join(shown))

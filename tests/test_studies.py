@@ -137,6 +137,10 @@ def test_a_run_that_raises_is_recorded_and_tried_again_next_time(tmp_path):
 
 def mixed_study(**options):
     own = sjade.Problem(lambda x: x @ x, BOX, name="own")
+
+    def scipy_de(f, bounds, budget, seed):  # here, so that workers need not import this module
+        differential_evolution(f, bounds, seed=seed, maxiter=budget, tol=0, polish=False)
+
     methods = ["jade", "jade-knn", scipy_de]
     return sjade.study(methods, [PROBLEMS[1], own], runs=3, budget=200, progress=False, **options)
 

@@ -73,8 +73,9 @@ def has_scikit_learns_splits(X, y, seed):
         whole = counts[rows] @ (y[rows] - y[rows].mean()) ** 2
         assert squared_error(rows, left) <= squared_error(rows, expected) + 1e-5 * whole
         checked += 1
-        if np.array_equal(left[rows], expected[rows]):
-            children = (tree.children_left[its], tree.children_right[its])
+        if len(set(left[rows] == expected[rows])) == 1:  # the same parts, perhaps mirrored
+            children = [tree.children_left[its], tree.children_right[its]]
+            children = children if left[rows][0] == expected[rows][0] else children[::-1]
             pairs += [(nodes[mine]["left"] + n, children[n], rows & (left != n)) for n in (0, 1)]
     rounding = 1e-7 * np.sqrt(len(y)) * max(1, np.abs(y).max())
     np.testing.assert_allclose(

@@ -131,7 +131,10 @@ class Journal:
         ):  # its reason may end in the middle of a character
             lines[-1] = lines[-1].decode(errors="ignore").encode()
         text = decode(b"".join(lines), self.path.name)
-        separator = find_separator(text)
+        after_nfev = re.match(
+            r'(?i)[\s,;|]*?"?nfev"?([,;|\t])', text
+        )  # which is first, unless moved
+        separator = after_nfev[1] if after_nfev else find_separator(text)
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
         rows = [row for row in reader if "".join(row).strip()]
         if len(rows) < 2 and not text.endswith(("\n", "\r")):

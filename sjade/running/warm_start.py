@@ -11,22 +11,10 @@ from sjade._support.arrays import Floats
 from sjade.running.space import Space
 
 MOST_ROWS = 1_000_000
-VALUE_COLUMNS = ("value", "y", "f", "fun", "objective", "target", "loss", "cost", "error", "score")
-STATE_COLUMNS, FINISHED = (
-    ("state", "status"),
-    (
-        "ok",
-        "complete",
-        "completed",
-        "done",
-        "finished",
-        "success",
-        "successful",
-        "succeeded",
-        "true",
-        "",
-    ),
-)
+VALUE_COLUMNS = ("value", "y", "f", "fun", "objective", "target")
+MAYBE_VALUES = ("y", "f", "loss", "cost", "error", "score")  # but a variable may be called so too
+STATE_COLUMNS = ("state", "status")
+FINISHED = r"|ok|completed?|done|finished|success(?:ful)?|succeeded|true"
 
 
 def earlier_evaluations(source: Any, space: Space) -> tuple[Floats, Floats]:
@@ -88,7 +76,8 @@ def _from_table(source: Any, space: Space) -> tuple[Floats, Floats]:
     table, names = _finished_rows(table, space.names), space.names
     if not space.is_named:
         from_one = [f"x{i + 1}" for i in range(len(names))]
-        table = require_columns(table, [], optional=[*names, *from_one, *VALUE_COLUMNS])
+        known = dict.fromkeys([*names, *from_one, *VALUE_COLUMNS, *MAYBE_VALUES])
+        table = require_columns(table, [], optional=known)
         if "x0" not in table and set(from_one) <= set(table):
             names = from_one
         elif "x0" not in table and table.shape[1] == len(names) + 1:
@@ -108,12 +97,12 @@ def _from_table(source: Any, space: Space) -> tuple[Floats, Floats]:
 
 def _value_among(table: Any) -> Any:
     """The variables have names of the user's own, so the value must be plain from its name or be
-    the last column. A short name such as f may be a variable's too."""
-    named = [column for column in table if column in VALUE_COLUMNS]
-    telling = [column for column in named if len(column) > 1]
-    if "value" in named or len(telling) == 1:
-        return "value" if "value" in named else telling[0]
-    if set(named) <= {table.columns[-1]} or list(table.columns[:2]) == ["x", "y"]:
+    the last column."""
+    for name in VALUE_COLUMNS:
+        if name in table and name not in MAYBE_VALUES:
+            return name
+    earlier = table.columns[2 * (list(table.columns[:2]) == ["x", "y"]) : -1]
+    if not earlier.isin(MAYBE_VALUES).any():
         return table.columns[-1]
     raise ValueError(
         f"In {table.attrs['source']} it is not clear which of {list(table)} holds the values. "
@@ -128,7 +117,7 @@ def _finished_rows(table: Any, variables: list[str]) -> Any:
     for column in [c for c in table if plain_name(c) in STATE_COLUMNS and c not in variables]:
         states = table[column].fillna("").astype(str).str.strip().str.lower()
         states = states.str.removeprefix("trialstate.")
-        is_finished, has_failed = states.isin(FINISHED), states.str.startswith("fail")
+        is_finished, has_failed = states.str.fullmatch(FINISHED), states.str.startswith("fail")
         if (others := states[~is_finished & ~has_failed]).size:
             kinds = ", ".join(others.unique()[:5])
             message = f"Left out {others.size} rows of warm_start whose {column} is {kinds}"

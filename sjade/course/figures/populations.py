@@ -31,7 +31,9 @@ def plot_populations(runs: Mapping[str, Sequence[Recording]]) -> go.Figure:
     for method, recordings in runs.items():
         for number, history in enumerate(map(population_history, recordings)):
             for column, where in axes.items():
-                curve = line(as_text(method), history["nfev"], history[column], *looks[method], 1)
+                curve = line(
+                    as_text(method), history["nfev"], history[column], *looks[method][:2], 1
+                )
                 is_first = number == 0 and column == "spread"
                 traces.append(curve | where | {"legendgroup": method, "showlegend": is_first})
     return grid.figure(
