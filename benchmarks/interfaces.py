@@ -1,5 +1,6 @@
 """How long users wait: start-up, the command line, panels, notebooks and workers."""
 
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,14 @@ from sjade._support.paths import NOTEBOOKS
 from sjade.studies.protocol import cec2013_suite
 from sjade.studies.results import with_column
 from sjade.studies.store import Store
-from sjade.widgets import ArchivePanel, ConvergencePanel, LivePanel, ResultsPanel, WilcoxonPanel
+from sjade.widgets import (
+    ArchivePanel,
+    ConvergencePanel,
+    LivePanel,
+    ResultsPanel,
+    StudyPanel,
+    WilcoxonPanel,
+)
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -34,9 +42,11 @@ def start_up() -> None:
 
 
 def live_panel() -> None:
-    panel = LivePanel(
-        15, models=("jade-knn", "jade-rf", "jade-xgboost", "jade-svr"), budget=100_000
-    )
+    models = ("jade-knn", "jade-rf", "jade-xgboost", "jade-svr")
+    LivePanel(15, models=models, runs=1, budget=60).still()
+    race = LivePanel(15, models=models, runs=5, budget=1_000)
+    print(f"Five runs of 1,000: {timed(race.job.start) + timed(race.job.wait):.1f} s")
+    panel = LivePanel(15, models=models, budget=100_000)
     panel.still()  # as showing the panel does
 
     def first_curve() -> None:
@@ -67,27 +77,58 @@ def stored_views() -> None:
     )
     for name, seconds in {
         "Table 1": slowest_answer(table.test.test, table.budget),
-        "box plots, one function or all 28": slowest_answer(boxes.function, boxes.study),
-        "Figure 1": slowest_answer(curves.functions[0], curves.statistic, curves.study),
+        "box plots, one function or all 28": slowest_answer(boxes.function, boxes.model),
+        "Figure 1": slowest_answer(curves.functions[0], curves.statistic),
         "the other views": slowest_answer(other.kind),
     }.items():
         print(f"slowest answer, {name}: {1000 * seconds:.0f} ms")
 
 
+def store_copies(name: str, copies: int, folder: str) -> int:
+    """As if a shipped study had so many times its runs. Return their number."""
+    table = sjade.load_results(name).table
+    runs = pc.max(table["run"]).as_py() + 1
+    for copy in range(copies):
+        keyed = with_column(table, "key", [f"{key}-{copy}" for key in table["key"].to_pylist()])
+        Store(folder).add(with_column(keyed, "run", pc.add(table["run"], runs * copy)))
+    Store(folder).merge_parts()
+    return copies * len(table)
+
+
 def ten_times_the_results() -> None:
-    paper = sjade.load_results("paper").table
     for copies in (1, 10):
         with tempfile.TemporaryDirectory() as folder:
-            for copy in range(copies):
-                keys = [f"{key}-{copy}" for key in paper["key"].to_pylist()]
-                Store(folder).add(
-                    with_column(
-                        with_column(paper, "key", keys), "run", pc.add(paper["run"], 51 * copy)
-                    )
-                )
-            Store(folder).merge_parts()
-            seconds = timed(lambda: sjade.wilcoxon_table(sjade.load_results(folder)))
-        print(f"load and tabulate {copies * len(paper):,} runs: {seconds:.2f} s")
+            runs = store_copies("paper", copies, folder)
+            work = lambda: sjade.wilcoxon_table(sjade.load_results(folder))  # noqa: E731
+            print(f"load and tabulate {runs:,} runs: {min(timed(work), timed(work)):.2f} s")
+
+
+def a_large_sweep() -> None:
+    """The 9,408 runs of the worked study, eleven times over."""
+    with tempfile.TemporaryDirectory() as folder:
+        store_copies("knn-settings", 11, folder)
+        panel = ResultsPanel(sjade.load_results(folder))
+    panel.still()
+    for view in panel.kind.options:
+        panel.kind.value = view
+        print(f"{view}: {1000 * slowest_answer(panel.budget):.0f} ms", flush=True)
+
+
+def a_study_in_three_ways() -> None:
+    for functions, runs, budget in (("1 12", 3, 1_000), ("1-28", 11, 5_000)):
+        with tempfile.TemporaryDirectory() as folder:
+            panel = StudyPanel(functions=functions, runs=runs, budget=budget, store=f"{folder}/a")
+            panel.estimate.join()
+            request, estimate = panel.request(), panel.cost.value
+            methods, problems, *_ = request.protocol()
+            job = {"runs": runs, "budget": budget, "store": f"{folder}/b", "progress": False}
+            command = [sys.executable, "-m", *shlex.split(request.command(f"{folder}/c"))]
+            seconds = {
+                "function": timed(partial(sjade.study, methods, problems, **job)),
+                "panel": timed(panel.job.start) + timed(panel.job.wait),
+                "command": timed(partial(subprocess.run, command, check=True, capture_output=True)),
+            }
+        print(estimate, ", ".join(f"{k} {s:.2f} s" for k, s in seconds.items()))
 
 
 def two_cores() -> None:
@@ -134,6 +175,8 @@ PARTS = {
         live_panel,
         stored_views,
         ten_times_the_results,
+        a_large_sweep,
+        a_study_in_three_ways,
         two_cores,
         notebooks,
     )

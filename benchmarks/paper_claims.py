@@ -1,38 +1,30 @@
-"""The figures of `docs/paper.md`, from the shipped results. Nothing is run but a cost estimate."""
-
-from scipy.stats import mannwhitneyu
+"""The figures of `docs/paper.md`, from the shipped results."""
 
 import sjade
 from sjade import analysis
-from sjade.algorithm.presets import PAPER_PRESETS
 from sjade.analysis.comparison import totals
-from sjade.analysis.labels import model_and_archive
-from sjade.analysis.paper import BUDGET, PRINTED_SIGNS, PROBLEMS, RUNS
-from sjade.studies.protocol import cec2013_suite
+from sjade.analysis.labels import models_and_sizes
+from sjade.analysis.paper import PRINTED_SIGNS, PROBLEMS
+from sjade.studies.shipped import archive_sweep
 
-paper, models, archives = map(sjade.load_results, ["paper", "models", "archives"])
-pair = paper.select(["jade", "jade-knn"])
+paper, models, archives = (
+    sjade.load_results(name, added=False) for name in ("paper", "models", "archives")
+)
 
-table = analysis.table_one(paper, models)
+table = analysis.table_one(models)
 print(table.iloc[-1].to_string(), table.caption, sep="\n")
-ours = analysis.compare(pair).set_index("problem")
-ours["paper"] = list(PRINTED_SIGNS["jade-knn"])
-print("\nSigns that differ from the paper's:")
-print(ours.query("sign != paper")[["sign", "paper", "median", "baseline_median", "p"]])
-rounded = pair.final.round({"error": 8}).pivot(
-    index=["problem", "run"], columns="method", values="error"
-)
-p = rounded.groupby("problem").apply(
-    lambda runs: mannwhitneyu(runs["jade"], runs["jade-knn"]).pvalue
-)
-print(
-    "Signs that vanish with errors rounded to 1e-8:",
-    [*ours.index[(ours["sign"] != "*") & ~(p[ours.index] < 0.05)]],
-)
-print("\nAt 1,000 evaluations:", totals(analysis.compare(pair, budget=1000)["sign"]))
-print("Share evaluated:", pair.runs.groupby("method")["share_evaluated"].mean().round(3).to_dict())
+compared = analysis.compare(models).set_index("problem")
+for model, printed in PRINTED_SIGNS.items():
+    ours = compared[compared["method"] == model].loc[PROBLEMS].assign(paper=list(printed))
+    opposite = ours.index[(ours["sign"] + ours["paper"]).isin(["+-", "-+"])]
+    print(f"\n{model}: {(ours['sign'] == ours['paper']).sum()} signs agree; opposite:", *opposite)
+    if model == "jade-knn":
+        print(ours.query("sign != paper")[["sign", "paper", "median", "baseline_median", "p"]])
+pair = paper.select(["jade", "jade-knn"])
+print("\nkNN at 1,000 evaluations:", totals(analysis.compare(pair, budget=1000)["sign"]))
+print(models.runs.groupby("method")[["share_evaluated", "seconds"]].mean().round(3))
 
-for results in (paper, archives):
+for results in (archive_sweep(paper, archives, "jade-knn"), archives):
     print(
         "",
         analysis.archive_table(results).to_string(),
@@ -40,7 +32,7 @@ for results in (paper, archives):
         sep="\n",
     )
     medians = results.final.groupby(["problem", "method"])["error"].median().unstack().loc[PROBLEMS]
-    medians = medians.drop(columns="jade").rename(columns=model_and_archive)
+    medians = medians.drop(columns="jade").rename(columns=models_and_sizes(results))
     for model in dict.fromkeys(model for model, _ in medians):
         by_size = medians[[key for key in medians if key[0] == model]].rename(
             columns=lambda key: key[1]
@@ -50,8 +42,4 @@ for results in (paper, archives):
         print("  best size:", by_size.loc[["F15", "F16", "F23"]].idxmin(axis=1).to_dict())
 
 signs = analysis.compare(models).pivot(index="problem", columns="method", values="sign")
-print("\nOther models where kNN loses, in 'models':", signs[signs["jade-knn"] == "-"], sep="\n")
-
-print("\nCore-hours for the paper's protocol, if no run ends early:")
-costs = sjade.estimate_cost(PAPER_PRESETS, cec2013_suite(), runs=RUNS, budget=BUDGET)
-print((costs["core_seconds"] / 3600).round(1).to_dict())
+print("\nOther models where kNN loses:", signs[signs["jade-knn"] == "-"], sep="\n")

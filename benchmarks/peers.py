@@ -1,18 +1,24 @@
 """`jade-screen` beside lq-CMA-ES and DYCORS, at 100·D evaluations.
 
-The runs are kept in `data/peers` and `data/peers-elsewhere`; only those that they lack are made.
+Usage: python benchmarks/peers.py [FOLDER]
+
+It prints the figures of the shipped runs. With a folder, it makes every run again and keeps them
+there, which takes about two core-hours.
 """
 
+import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
+from types import ModuleType
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 import sjade
-from sjade._support.paths import DATA
 from sjade.analysis import saving_table
+from sjade.studies.baselines import lq_cma_es
 from sjade.studies.own_method import run_own_method
 from sjade.studies.protocol import cec2013_suite
 
@@ -21,16 +27,9 @@ SEED, SEED_ELSEWHERE = 2028, 2027
 Objective = Callable[[np.ndarray], float]
 
 
-def lq_cma_es(f: Objective, bounds: np.ndarray, budget: int, seed: int) -> None:
-    import cma
-
-    rng, (low, high) = np.random.default_rng(seed), bounds.T
-    options = {"bounds": [low.tolist(), high.tolist()], "seed": seed + 1, "verbose": -9}
-    sigma = (high - low).mean() / 5
-    cma.fmin_lq_surr2(f, lambda: rng.uniform(low, high), sigma, options, restarts=9)
-
-
 def dycors(f: Objective, bounds: np.ndarray, budget: int, seed: int) -> None:
+    if sys.version_info >= (3, 12):  # pySOT's pyDOE2 imports this, which is gone, and never uses it
+        sys.modules.setdefault("imp", ModuleType("imp"))
     from poap.controller import SerialController
     from pySOT import experimental_design, optimization_problems, strategy, surrogate
 
@@ -68,18 +67,17 @@ def own_time() -> None:
         )
 
 
-def elsewhere() -> None:
-    """Problems that had no part in the design."""
-    suites = {f"CEC2013, D = {dim}": cec2013_suite(dim) for dim in (5, 20)} | {
-        f"BBOB, D = {dim}": [sjade.bbob(number, dim) for number in range(1, 25)] for dim in (5, 10)
-    }
-    methods = ["jade-screen", {"lq-CMA-ES": lq_cma_es}]
-    for name, problems in suites.items():
-        budget, store = 100 * problems[0].dim, DATA / "peers-elsewhere"
-        results = sjade.study(
-            methods, problems, runs=11, budget=budget, seed=SEED_ELSEWHERE, store=store
-        )
-        print(name, *saving_table(results, "jade-screen").iloc[0], flush=True)
+def make_runs(folder: Path) -> tuple[sjade.Results, sjade.Results]:
+    peer = {"lq-CMA-ES": "lq-cma-es"}
+    run = partial(sjade.study, budget=lambda problem: 100 * problem.dim)
+    at_home = partial(run, problems=cec2013_suite(), seed=SEED, store=folder / "peers")
+    results = at_home(["jade-screen", "jade-knn", peer], runs=31)
+    results += at_home([{"DYCORS": dycors}, ABLATIONS], runs=11)
+    # These problems had no part in the design.
+    others = [*cec2013_suite(5), *cec2013_suite(20)]
+    others += [sjade.bbob(number, dim) for dim in (5, 10) for number in range(1, 25)]
+    store = folder / "peers-elsewhere"
+    return results, run(["jade-screen", peer], others, runs=11, seed=SEED_ELSEWHERE, store=store)
 
 
 def large_budget() -> None:
@@ -91,17 +89,16 @@ def large_budget() -> None:
 
 
 def main() -> None:
-    run = partial(
-        sjade.study, problems=cec2013_suite(), budget=1000, seed=SEED, store=DATA / "peers"
-    )
-    results = run(["jade-screen", "jade-knn", {"lq-CMA-ES": lq_cma_es}], runs=31)
-    results += run({"DYCORS": dycors}, runs=11) + run(ABLATIONS, runs=11)
+    shipped = map(sjade.load_results, ["peers", "peers-elsewhere"])
+    results, elsewhere = make_runs(Path(sys.argv[1])) if sys.argv[1:] else shipped
     print(repr(saving_table(results, "jade-screen")))
     fewer = results.select(["jade-screen", "lq-CMA-ES"], runs=11)
     print("The first 11 runs alone:", *saving_table(fewer, "jade-screen").iloc[0])
+    for (suite, dim), runs in elsewhere.runs.groupby(["suite", "dim"]):
+        part = elsewhere.select(problems=list(runs["problem"].unique()), dim=dim)
+        print(f"{suite}, D = {dim}:", *saving_table(part, "jade-screen").iloc[0])
     with threadpool_limits(1):
         own_time()
-    elsewhere()
     large_budget()
 
 

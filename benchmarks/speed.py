@@ -7,7 +7,9 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
+import minionpy
 import numpy as np
 import pygmo
 from scipy.optimize import differential_evolution
@@ -37,12 +39,25 @@ def pygmo_sade(number: int, dim: int, budget: int) -> int:
     return pygmo.algorithm(sade).evolve(population).problem.get_fevals()
 
 
+def minionpy_l_shade(number: int, dim: int, budget: int) -> int:
+    """With whole generations passed to our function, so that both pay the same for it."""
+    problem = sjade.cec2013(number, dim)
+    options = {"population_size": 18 * dim, "x_tol": 0.0}
+    job = {"maxevals": budget, "seed": number, "options": options}
+    search = minionpy.LSHADE(lambda X: problem(X).tolist(), [(-100, 100)] * dim, **job)
+    return search.optimize().nfev
+
+
 def cheap(x: np.ndarray) -> float:
     return x @ x
 
 
-def ours_on_python(seed: int, dim: int, budget: int) -> int:
-    return sjade.minimize(cheap, [(-5, 5)] * dim, method="jade", budget=budget, seed=seed).nfev
+def current_to_pbest(x: Any, pbest: Any, r1: Any, r2: Any, F: Any) -> np.ndarray:
+    return x + F * (pbest - x + r1 - r2)
+
+
+def ours_on_python(method: object, seed: int, dim: int, budget: int) -> int:
+    return sjade.minimize(cheap, [(-5, 5)] * dim, method=method, budget=budget, seed=seed).nfev
 
 
 def scipy_on_python(seed: int, dim: int, budget: int) -> int:
@@ -70,7 +85,10 @@ def main(dims: list[int]) -> None:
         "jade-knn": partial(ours, "jade-knn"),
         "pygmo's sade": pygmo_sade,
         "scikit-learn's kNN": with_scikit_learns_knn,
-        "jade on a Python function": ours_on_python,
+        "jade on a Python function": partial(ours_on_python, "jade"),
+        "a Python mutation": partial(ours_on_python, sjade.JADE(mutation=current_to_pbest)),
+        "l-shade": partial(ours, "l-shade"),
+        "minionpy's L-SHADE": minionpy_l_shade,
         "SciPy's differential evolution": scipy_on_python,
     }
     pairs = [
@@ -78,6 +96,8 @@ def main(dims: list[int]) -> None:
         ("jade-knn", "pygmo's sade"),
         ("jade-knn", "scikit-learn's kNN"),
         ("jade on a Python function", "SciPy's differential evolution"),
+        ("jade on a Python function", "a Python mutation"),
+        ("l-shade", "minionpy's L-SHADE"),
     ]
     for dim in dims:
         cost = microseconds(contenders, dim)

@@ -1,6 +1,7 @@
 import io
 import re
 from contextlib import redirect_stdout
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,8 @@ def test_p_values_equal_scipys_row_by_row(runs, seed):
         ours[2:], theirs[2:] = ours[2:].round(), theirs[2:].round()
     for test, reference in ((rank_sum, stats.mannwhitneyu), (signed_rank, stats.wilcoxon)):
         expected = [reference(a, b).pvalue for a, b in zip(ours, theirs, strict=True)]
-        np.testing.assert_allclose(test(ours, theirs).p, expected)
+        floor = 2 / comb(2 * runs, runs) if test is rank_sum else 0  # no ordering shows more
+        np.testing.assert_allclose(test(ours, theirs).p, np.maximum(expected, floor))
     wins = np.sign(theirs[:, :, None] - ours[:, None, :]).mean(axis=(1, 2))
     np.testing.assert_allclose(rank_sum(ours, theirs).effect, wins, atol=1e-12)
 

@@ -140,7 +140,8 @@ WORDS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "
             "05",
             "incremental",
             ["jade-rf", "jade-rf incremental"],
-            "wins on {1[0]} functions and loses on {1[2]}, where the full forest draws on all {0[1]}",
+            "wins on {1[0]} functions and loses on {1[2]}, "
+            "where the full forest draws on all {0[1]}",
         ),
         ("06", "svr", ["jade-svr both scaled"], "still loses on {0[2]} functions of ten"),
         (

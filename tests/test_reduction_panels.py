@@ -88,7 +88,8 @@ def test_the_message_offers_the_encoding_and_a_corrected_file_is_read_again(pane
 
 def test_cells_are_read_as_the_spreadsheet_shows_them(panel):
     rows = [
-        f'{n}%,"${n},200.50","{n},160",{n % 12 or 12}:05 {"AP"[n % 24 > 11]}M,2024-0{n % 9 + 1}-01,{n}'
+        f'{n}%,"${n},200.50","{n},160",{n % 12 or 12}:05 {"AP"[n % 24 > 11]}M,'
+        f"2024-0{n % 9 + 1}-01,{n}"
         for n in range(1, 81)
     ]
     Path("sheet.csv").write_text("\n".join(["Share,Price,Count,Time,Day,y", *rows]))

@@ -106,7 +106,7 @@ class Model:
         return hasattr(self.surrogate, "predict_pairs")
 
     def predict_beside(self, parents: Floats, offspring: Floats) -> Floats:
-        """The offspring's values. A model that compares gets their parents too, if there are any."""
+        """The offspring's values. A model that compares gets any parents too."""
         if not (self.judges_pairs and len(parents)):
             return self.predict(offspring)
         parents = np.resize(parents, offspring.shape)

@@ -8,6 +8,8 @@ import ipywidgets as w
 
 from sjade.problems import cec2013
 
+NO_BUDGET = ("", 0)  # a slider must have an option, and None cannot be one
+
 
 def labelled(control: Any, label: str, width: int | None = None) -> Any:
     control.description = label
@@ -44,9 +46,7 @@ class Budget:
     """A slider over the stored checkpoints. A number typed beside it snaps down to one."""
 
     def __init__(self) -> None:
-        self.slider = labelled(
-            w.SelectionSlider(options=[("", None)], readout=False), "Budget", 260
-        )
+        self.slider = labelled(w.SelectionSlider(options=[NO_BUDGET], readout=False), "Budget", 260)
         self.slider.continuous_update = False
         self.typed = labelled(w.Text(continuous_update=False), "", 90)
         self.slider.observe(self._show, "value")
@@ -54,7 +54,7 @@ class Budget:
 
     def follow(self, budgets: Any) -> None:
         """At the largest budget, it stays at the largest."""
-        options = [(f"{budget:,}", int(budget) or None) for budget in budgets] or [("", None)]
+        options = [(f"{budget:,}", int(budget)) for budget in budgets] or [NO_BUDGET]
         was_at_end = self.slider.index == len(self.slider.options) - 1
         offer(self.slider, options, options[-1][1])
         if was_at_end:

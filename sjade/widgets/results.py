@@ -94,7 +94,8 @@ class ResultsPanel(StoredPanel):
         return [
             Call(
                 function,
-                {name: options[name] for name in taken.split()} | {"budget": self.budget.value},
+                {name: options[name] for name in taken.split()}
+                | {"budget": self.budget.value or None},
             )
         ]
 

@@ -1,0 +1,98 @@
+"""Our forest and boosting beside the libraries whose models they are, on one core.
+
+Usage: python benchmarks/trees.py [PART ...]
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.ensemble import RandomForestRegressor
+from threadpoolctl import threadpool_limits
+from xgboost import XGBRegressor
+
+import sjade
+from sjade.surrogates import Boosting, Forest
+
+MODELS = {
+    "rf": (Forest, RandomForestRegressor),
+    "xgboost": (Boosting, partial(XGBRegressor, n_jobs=1)),
+}
+SMOOTH, RUGGED = 2, 16
+SIZES = ((10, 400), (2, 400), (50, 400), (10, 40), (10, 10_000))  # D, and training points
+ASKED = 40
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def points_of_a_run(number: int, dim: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The latest evaluations of plain JADE."""
+    problem, points = sjade.cec2013(number, dim), []
+
+    def recorded(x: np.ndarray) -> float:
+        points.append(x.copy())
+        return problem(x)
+
+    sjade.minimize(recorded, problem.bounds, method="jade", budget=count + 400, seed=number)
+    X = np.array(points[-count:])
+    return X, problem(X)
+
+
+def fit_and_predict(new_model: Callable[[], Any], X: np.ndarray, y: np.ndarray) -> None:
+    new_model().fit(X[:-ASKED], y[:-ASKED]).predict(X[-ASKED:])
+
+
+def one_fit() -> None:
+    for dim, size in SIZES:
+        numbers = (5, 9, 13, 17, 21, 25) if size < 10_000 else (9,)
+        sets = [points_of_a_run(number, dim, size + ASKED) for number in numbers]
+        for name, pair in MODELS.items():
+            times = [[seconds(partial(fit_and_predict, m, *data)) for m in pair] for data in sets]
+            ours, theirs = 1000 * np.mean(times, axis=0)
+            print(f"{name}, D = {dim}, {size}: {ours:.2f}, {theirs:.0f} ms: {theirs / ours:.1f}×")
+
+
+def run(number: int, budget: int = 1_000, **settings: Any) -> float:
+    options = {"method": sjade.JADE(**settings), "budget": budget, "seed": 1, "progress": False}
+    return seconds(partial(sjade.minimize, sjade.cec2013(number), **options))
+
+
+def whole_runs() -> None:
+    for name, (_, library) in MODELS.items():
+        for number in (SMOOTH, RUGGED):
+            ours, theirs = run(number, surrogate=name), run(number, surrogate=library())
+            lagging = run(number, surrogate=name, refit="incremental")
+            print(
+                f"{name}, F{number}: {ours:.2f} s, library {theirs:.1f} s: {theirs / ours:.1f}×; "
+                f"incremental {lagging:.2f} s",
+                flush=True,
+            )
+
+
+def first_compile() -> None:
+    code = "import sjade.cli.lab as lab; lab.compile_everything()"
+    with tempfile.TemporaryDirectory() as empty:
+        started = time.perf_counter()
+        environment = os.environ | {"NUMBA_CACHE_DIR": empty}
+        subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+    print(f"compiling everything: {time.perf_counter() - started:.0f} s")
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (one_fit, whole_runs, first_compile)}
+    with threadpool_limits(1):
+        for model, (_, estimator) in MODELS.items():  # loads the code
+            run(1, 30, surrogate=model), run(1, 21, surrogate=estimator())
+            run(1, 60, surrogate=model, refit="incremental")
+        for part in sys.argv[1:] or parts:
+            parts[part]()
