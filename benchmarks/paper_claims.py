@@ -24,7 +24,8 @@ pair = paper.select(["jade", "jade-knn"])
 print("\nkNN at 1,000 evaluations:", totals(analysis.compare(pair, budget=1000)["sign"]))
 print(models.runs.groupby("method")[["share_evaluated", "seconds"]].mean().round(3))
 
-for results in (archive_sweep(paper, archives, "jade-knn"), archives):
+for presets in (["jade-knn"], ["jade-rf", "jade-xgboost", "jade-svr"]):
+    results = archive_sweep(paper, archives, *presets)
     print(
         "",
         analysis.archive_table(results).to_string(),
