@@ -32,7 +32,7 @@ def error_axis(errors: Any, title: str = "", most_ticks: int = 6) -> dict[str, A
     low, high = np.log10(drawable(np.array([errors.min(), errors.max()]), log=True))
     # Errors that differ only in their last digits would get ticks that all read alike.
     room = max(0.04 * (high - low), 0.002) if high > low else 0.3
-    ticks = _ticks(low - room, high + room, most_ticks)
+    ticks = _ticks(low - room, high + room, most_ticks) if errors.max() else [ERROR_FLOOR]
     is_plain = PLAIN_RANGE[0] <= min(ticks) and max(ticks) <= PLAIN_RANGE[1]
     labels = {tick: f"{tick:,.6g}" if is_plain else _as_power(tick) for tick in ticks}
     if errors.min() == 0:
@@ -44,9 +44,9 @@ def error_axis(errors: Any, title: str = "", most_ticks: int = 6) -> dict[str, A
 def _ticks(low: float, high: float, most: int) -> list[float]:
     """Round numbers between 10^low and 10^high. Plotly's own would label 200 as a bare 2."""
     if high - low < 0.9:
-        least = (10**high - 10**low) / most
-        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(least))
-        step = steps[steps >= least][0]
+        span = 10**high - 10**low
+        steps = np.array([1, 2, 5, 10]) * 10 ** np.floor(np.log10(span / most))
+        step = min(steps[steps >= span / most][0], steps[steps <= span / 2][-1])  # two at least
         return (step * np.arange(np.ceil(10**low / step), 10**high // step + 1)).tolist()
     per_decade = most / (high - low)
     multiples = (1, 2, 5) if per_decade > 3 else (1, 3) if per_decade > 1.8 else (1,)

@@ -20,6 +20,7 @@ from sjade.studies.results import Results
 
 REACH = 30  # the axis goes at most this factor beyond the boxes, however far a whisker does
 GAP_BETWEEN_MODELS = 0.7
+MOST_LABELS = 16  # sizes that fit side by side under a narrow panel
 
 
 def plot_boxes(
@@ -31,7 +32,10 @@ def plot_boxes(
     whisker that leaves the panel. `width` is "column" or "page", for print.
     """
     table, sheet = quartiles(results, problems, budget), sheet_for(width)
-    models, places, x_axis = _arrange(results)
+    is_crowded = len(results.methods) > MOST_LABELS and (
+        width == "column" or len(table) > len(results.methods)
+    )
+    models, places, x_axis = _arrange(results, label_every=2 if is_crowded else 1)
     table = table.assign(model=table["method"].map(models), x=table["method"].map(places))
     panels, has_sizes = table.groupby(["problem", "dim"], sort=False), "tickangle" in x_axis
     most = 1 if width == "column" else 2 if len(places) > 7 or len(panels) == 4 else 3
@@ -39,7 +43,7 @@ def plot_boxes(
     heights = (190, 72) if sheet.is_printed else (330, 140)
     label = 2 if has_sizes else 1 + 0.36 * max(map(len, x_axis["ticktext"]))
     grid = Grid(
-        len(panels), columns, heights[not is_alone], (0.11, (1.3 * label + 2) * sheet.font), sheet
+        len(panels), columns, heights[not is_alone], (0.11, (1.3 * label + 2.5) * sheet.font), sheet
     )
     if not is_alone:
         x_axis |= {"tickfont": {"size": 10.7}, "tickangle": 0 if has_sizes else -45}
@@ -47,13 +51,17 @@ def plot_boxes(
         with_run_counts(table.set_index("model")["runs"]),
         looks_of(dict.fromkeys(models.values())),
     )
+    sizes = sorted({size for _, size in models_and_sizes(results).values() if size})
+    listed = f": {', '.join(map(str, sizes))}" * (is_crowded and len(sizes) <= 8)
     traces, in_legend = [], set()
     for index, ((problem, dim), rows) in enumerate(panels):
         errors = rows[FIVE_NUMBERS].to_numpy()
         log = is_logarithmic(errors)
         shown = _within_reach(errors) if log else errors
         is_lowest = index >= len(panels) - columns
-        x_title = {"title": {"text": "archive size (× µ)"}} if has_sizes and is_lowest else {}
+        x_title = (
+            {"title": {"text": f"archive size (× µ){listed}"}} if has_sizes and is_lowest else {}
+        )
         y_axis = error_axis(shown, "error" if index % columns == 0 else "", 6 if is_alone else 4)
         title = title_of(results, problem, dim if table["dim"].nunique() > 1 else None)
         axes = grid.panel(index, as_text(title), x_axis | x_title, y_axis)
@@ -83,7 +91,9 @@ def _within_reach(errors: Any) -> Any:
     )
 
 
-def _arrange(results: Results) -> tuple[dict[str, str], dict[str, float], dict[str, Any]]:
+def _arrange(
+    results: Results, label_every: int
+) -> tuple[dict[str, str], dict[str, float], dict[str, Any]]:
     """Each method's model and its place on the axis, and the axis."""
     table = pd.DataFrame(models_and_sizes(results), index=["model", "size"]).T
     has_sizes = table["model"].duplicated().any()
@@ -92,9 +102,12 @@ def _arrange(results: Results) -> tuple[dict[str, str], dict[str, float], dict[s
     places, ticks, place = {}, {}, 0.0
     for model, variants in table.groupby("model", sort=False):
         start = place
-        for method, size in variants["size"].sort_values().items():
-            places[method] = place
-            ticks[place] = as_text(model) if not has_sizes else "" if pd.isna(size) else f"{size:g}"
+        for count, (method, size) in enumerate(variants["size"].sort_values().items()):
+            places[method], label = (
+                place,
+                "" if pd.isna(size) or count % label_every else f"{size:g}",
+            )
+            ticks[place] = label if has_sizes else as_text(model)
             place += 1
         if has_sizes:  # the model's name goes on a second line, below the middle of its sizes
             middle = (start + place - 1) / 2

@@ -145,10 +145,11 @@ def framed(
     entry = 50 + 0.5 * sheet.font * max(map(len, names), default=0)
     legend = (sheet.font + 9) * -(-len(names) // max(1, (sheet.width - 40) // entry))
     top, bottom = 14 + 1.3 * font * (1 + title.count("<br>")) + above, 3.6 * sheet.font
-    total = int(top + height + bottom + legend)
+    foot = 10 * sheet.is_printed * bool(names)  # Chrome can cut this much off a PDF's last line
+    total = int(top + height + bottom + legend + foot)
     margin = {"t": top, "b": bottom} | ({"l": 30, "r": 22} if sheet.is_printed else {})
     layout.setdefault("showlegend", bool(names))
-    layout.setdefault("legend", LEGEND_BELOW | {"tracegroupgap": 0})
+    layout.setdefault("legend", LEGEND_BELOW | {"tracegroupgap": 0, "y": foot / total})
     layout["margin"] = margin | layout.get("margin", {})
     # Plotly hangs several lines from the first one's baseline, but a single one from its top.
     drop = 6 + (font if "<br>" in title else 0)
