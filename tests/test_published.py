@@ -136,6 +136,14 @@ def test_a_file_that_cannot_be_read_is_named_with_the_cause(entry, damage, cause
         sjade.load_results(entry[0], suite="cec2013")
 
 
+@pytest.mark.parametrize("title", ["sep=;\r\n", "Results of 1.2.2024\n\n# 5 runs, D = 10\n,,\n"])
+def test_titles_above_an_entrants_matrix_are_passed_over(entry, title):
+    path = entry[0] / "MY_DE2_1_10.txt"
+    path.write_bytes(title.encode() + path.read_bytes())
+    errors = sjade.load_results(path, suite="cec2013").final["error"]
+    np.testing.assert_allclose(errors, entry[1][0, -1], 1e-6)
+
+
 def test_an_entrants_suite_is_never_guessed(entry):
     with pytest.raises(ValueError, match="Give suite="):
         sjade.load_results(entry[0])

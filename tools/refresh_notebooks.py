@@ -31,6 +31,8 @@ def refresh(path: Path) -> None:
         NotebookClient(
             notebook, timeout=600, store_widget_state=False, record_timing=False
         ).execute(cwd=folder)
+    # A path that a cell printed is shown from the notebook's folder.
+    notebook = nbformat.reads(nbformat.writes(notebook).replace(f"{folder}/", ""), as_version=4)
     notebook.cells = notebook.cells[1:-1]
     code_cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for count, cell in enumerate(code_cells, start=1):

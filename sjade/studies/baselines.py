@@ -38,7 +38,8 @@ def lq_cma_es(f: Objective, bounds: Floats, budget: int, seed: int) -> None:
         import cma
 
     g, rng = _in_unit_box(f, bounds), np.random.default_rng(seed)
-    with _GLOBAL_GENERATOR:
+    with _GLOBAL_GENERATOR, warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="cma")  # such as that it has met a point twice
         state = np.random.get_state()  # noqa: NPY002
         try:
             while True:

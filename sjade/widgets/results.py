@@ -87,7 +87,7 @@ class ResultsPanel(StoredPanel):
         self._follow(results)
         function, taken = VIEWS[self.kind.value]
         options = {
-            name: control.value for name, control in self._optional.items()
+            name: control.value or None for name, control in self._optional.items()
         } | self.test.options
         for name, control in self._optional.items():
             control.layout.display = None if name in taken.split() else "none"
@@ -138,6 +138,6 @@ class ResultsPanel(StoredPanel):
         ]
         offer(self.baseline, [(method, method) for method in results.methods], "jade")
         offer(self.problem, problems)
-        offer(self.over, [("all functions", None), *kinds, *problems])
+        offer(self.over, [("all functions", ""), *kinds, *problems])
         offer(self.setting, [(name, name) for name in settings])
         offer(self.other, [(name, name) for name in settings if name != self.setting.value])

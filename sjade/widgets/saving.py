@@ -58,8 +58,9 @@ class SaveRow:
     def follow_the_view(self) -> None:
         options, chosen = tuple(self._files()), self.what.value
         if options != self.what.options:
+            was_a_choice = chosen in options and len(self.what.options) > 1
             self.what.options = options
-            self.what.value = chosen if chosen in options else options[0]
+            self.what.value = chosen if was_a_choice else options[0]
         self.status.value = ""
 
     def file(self) -> tuple[str, bytes]:

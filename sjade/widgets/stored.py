@@ -201,7 +201,7 @@ class ConvergencePanel(PaperPanel):
     def __init__(self, study: str = "paper") -> None:
         super().__init__()
         one_of("study", study, ["paper", "models"])
-        options = [("–", None), *self._function_options()]
+        options = [("–", ""), *self._function_options()]
         self.functions = [
             labelled(
                 w.Dropdown(options=options[position == 0 :], value=problem), f"Panel {position + 1}"

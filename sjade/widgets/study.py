@@ -165,7 +165,7 @@ class StudyPanel(ResultsPanel):
             f.name for preset in presets for f in fields(preset) if f.name != "mutation"
         )
         for choice in self.varied:
-            offer(choice, [("nothing", None), *((name, name) for name in names)])
+            offer(choice, [("nothing", ""), *((name, name) for name in names)])
 
     def _plan(self, request: Request) -> Plan:
         if not self.store.value.strip():
@@ -269,7 +269,7 @@ class StudyPanel(ResultsPanel):
     def _confirm(self, stop: threading.Event) -> None:
         """The leader has had the most luck, so it meets the runners-up again on fresh seeds."""
         self._work, request, results = self._run, self.request(), self.results
-        view = {"over": self.over.value, "budget": self.budget.value}
+        view = {"over": self.over.value or None, "budget": self.budget.value}
         fresh = self._plan(replace(request, seed=request.seed + 1))
         methods = {name: fresh.methods[name] for name in analysis.finalists(results, **view)}
         plan = Plan(methods, fresh.problems, request.budget, fresh.seed)

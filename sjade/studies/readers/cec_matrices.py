@@ -12,6 +12,7 @@ from sjade.tables import decode, read_limited
 ENDINGS = (".txt", ".dat", ".csv", ".tsv")
 # NAME_12_10.txt, and also NAME__12_10, NAME-F12-D10 and NAME_12_10D.
 FILE_NAME = re.compile(r"(.*?)[\s_-]*(?:(?<![a-z])f)?(?<!\d)(\d+)[\s_-]+d?(\d+)d?", re.IGNORECASE)
+TITLE_LINES = re.compile(r'\A(?:[ \t\r,;"]*(?!nan|inf)(?:(?:[^\W\d]|#).*)?\n)+', re.IGNORECASE)
 PERCENTAGES = {"cec2013": [1, *range(10, 101, 10)], "cec2017": [1, 2, 3, 5, *range(10, 101, 10)]}
 BUDGETS_OF_2022 = {10: 200_000, 20: 1_000_000}
 
@@ -56,6 +57,7 @@ def _checkpoints(suite: str, dim: int) -> Indices:
 
 def _numbers(text: str) -> Floats:
     """A comma is a decimal mark if something else parts the cells and no number has a point."""
+    text = TITLE_LINES.sub("", text)
     if "." not in text and re.search(r"\d,\d+(?:e[-+]?\d+)?[; \t]+[-\d]", text, re.IGNORECASE):
         text = text.replace(",", ".")
     rows = [cells for line in text.splitlines() if (cells := re.findall(r'[^\s,;|"]+', line))]
