@@ -1,4 +1,4 @@
-"""`jade-screen` beside lq-CMA-ES and DYCORS, at 100·D evaluations.
+"""`jade-screen` beside lq-CMA-ES, DYCORS and PyBADS on the benchmark suites, at 100·D evaluations.
 
 Usage: python benchmarks/peers.py [FOLDER]
 
@@ -7,43 +7,16 @@ there, which takes about two core-hours.
 """
 
 import sys
-import time
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from types import ModuleType
 
-import numpy as np
-from threadpoolctl import threadpool_limits
+from suite import rivals
 
 import sjade
 from sjade.analysis import saving_table
-from sjade.studies.baselines import lq_cma_es
-from sjade.studies.own_method import run_own_method
 from sjade.studies.protocol import cec2013_suite
 
-# No run with these, of any method, guided the design of jade-screen.
-SEED, SEED_ELSEWHERE = 2028, 2027
-Objective = Callable[[np.ndarray], float]
-
-
-def dycors(f: Objective, bounds: np.ndarray, budget: int, seed: int) -> None:
-    if sys.version_info >= (3, 12):  # pySOT's pyDOE2 imports this, which is gone, and never uses it
-        sys.modules.setdefault("imp", ModuleType("imp"))
-    from poap.controller import SerialController
-    from pySOT import experimental_design, optimization_problems, strategy, surrogate
-
-    np.random.seed(seed)  # noqa: NPY002 (pySOT draws from the global generator)
-    problem, dim = optimization_problems.OptimizationProblem(), len(bounds)
-    problem.dim, (problem.lb, problem.ub) = dim, bounds.T
-    problem.int_var, problem.cont_var, problem.eval = np.array([]), np.arange(dim), f
-    model = surrogate.RBFInterpolant(dim, *bounds.T, output_transformation=surrogate.median_capping)
-    design = experimental_design.SymmetricLatinHypercube(dim, 2 * (dim + 1))
-    controller = SerialController(f)
-    controller.strategy = strategy.DYCORSStrategy(budget, problem, design, model, batch_size=1)
-    controller.run()
-
-
+SEED, SEED_ELSEWHERE = 2028, 2027  # no run of this jade-screen with these guided its design
 ABLATIONS = {
     "jade-screen no screening of trials": sjade.Screen(trials=1),
     "jade-screen no jitter": sjade.Screen(jitter=0),
@@ -52,32 +25,19 @@ ABLATIONS = {
 }
 
 
-def own_time() -> None:
-    """The functions cost under a microsecond, so all of this time is the method's."""
-    problems = [sjade.cec2013(number) for number in (3, 12, 24)]
-    for name, run in {
-        "jade-screen": partial(sjade.minimize, method="jade-screen", budget=1000, seed=SEED),
-        "lq-CMA-ES": partial(run_own_method, lq_cma_es, budget=1000, seed=SEED),
-    }.items():
-        run(sjade.cec2013(1))
-        started = time.process_time()
-        evaluations = sum(run(problem).nfev for problem in problems)
-        print(
-            f"{name}: {1000 * (time.process_time() - started) / evaluations:.2f} ms an evaluation"
-        )
-
-
 def make_runs(folder: Path) -> tuple[sjade.Results, sjade.Results]:
     peer = {"lq-CMA-ES": "lq-cma-es"}
     run = partial(sjade.study, budget=lambda problem: 100 * problem.dim)
     at_home = partial(run, problems=cec2013_suite(), seed=SEED, store=folder / "peers")
-    results = at_home(["jade-screen", "jade-knn", peer], runs=31)
-    results += at_home([{"DYCORS": dycors}, ABLATIONS], runs=11)
+    results = at_home(["jade-screen"], runs=21) + at_home(["jade-knn", peer], runs=31)
+    results += at_home([rivals.DYCORS], runs=11) + at_home([rivals.PYBADS, ABLATIONS], runs=5)
     # These problems had no part in the design.
-    others = [*cec2013_suite(5), *cec2013_suite(20)]
-    others += [sjade.bbob(number, dim) for dim in (5, 10) for number in range(1, 25)]
-    store = folder / "peers-elsewhere"
-    return results, run(["jade-screen", peer], others, runs=11, seed=SEED_ELSEWHERE, store=store)
+    away = partial(run, seed=SEED_ELSEWHERE, store=folder / "peers-elsewhere")
+    bbob = [sjade.bbob(number, dim) for dim in (5, 10) for number in range(1, 25)]
+    elsewhere = away(["jade-screen", peer], [*cec2013_suite(5), *bbob], runs=11)
+    elsewhere += away(["jade-screen"], cec2013_suite(20), runs=5)
+    elsewhere += away([peer], cec2013_suite(20), runs=11) + away([rivals.PYBADS], bbob[:24], runs=5)
+    return results, elsewhere
 
 
 def large_budget() -> None:
@@ -96,9 +56,7 @@ def main() -> None:
     print("The first 11 runs alone:", *saving_table(fewer, "jade-screen").iloc[0])
     for (suite, dim), runs in elsewhere.runs.groupby(["suite", "dim"]):
         part = elsewhere.select(problems=list(runs["problem"].unique()), dim=dim)
-        print(f"{suite}, D = {dim}:", *saving_table(part, "jade-screen").iloc[0])
-    with threadpool_limits(1):
-        own_time()
+        print(f"{suite}, D = {dim}:", saving_table(part, "jade-screen").to_dict("index"))
     large_budget()
 
 

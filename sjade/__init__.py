@@ -10,10 +10,12 @@ from sjade.problems import Problem, bbob, cec2013, cec2017, cec2022
 from sjade.running.minimize import minimize
 from sjade.running.optimizer import Optimizer
 from sjade.running.result import Result
-from sjade.running.space import Integer, Log
+from sjade.running.values import Outcome
+from sjade.running.variables import Categorical, Integer, Log
 
 if TYPE_CHECKING:
     from sjade.analysis import wilcoxon_table
+    from sjade.running.following import load_journal
     from sjade.studies.cost import estimate_cost
     from sjade.studies.designs import design, sweep
     from sjade.studies.loading import load_results
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 # These need pandas, SciPy or Plotly, which are slow to import, so they load on first use.
 _HOMES = {
     "sjade.analysis": ["wilcoxon_table"],
+    "sjade.running.following": ["load_journal"],
     "sjade.studies.cost": ["estimate_cost"],
     "sjade.studies.loading": ["load_results"],
     "sjade.studies.designs": ["design", "sweep"],
@@ -37,10 +40,12 @@ __all__ = [
     "CMAES",
     "JADE",
     "PRESETS",
+    "Categorical",
     "Integer",
     "Log",
     "Method",
     "Optimizer",
+    "Outcome",
     "PerVariable",
     "Problem",
     "Result",
@@ -52,6 +57,7 @@ __all__ = [
     "cec2022",
     "design",
     "estimate_cost",
+    "load_journal",
     "load_results",
     "minimize",
     "study",

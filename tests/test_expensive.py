@@ -173,9 +173,9 @@ def test_ask_and_tell_can_span_days_with_awkward_names(tmp_path):
 
 def test_two_runs_cannot_both_write_one_journal(tmp_path):
     first, second = (sjade.Optimizer(BOX, seed=0, journal=tmp_path / "run.csv") for _ in "ab")
-    first.tell(first.ask()[0], 1.0)
+    first.tell(first.ask(1), 1.0)
     with pytest.raises(RuntimeError, match="a second run"):
-        second.tell(second.ask()[1], 2.0)
+        second.tell([1, 2], 2.0)
     assert rows_of(tmp_path / "run.csv")["value"].tolist() == [1.0]
 
 
@@ -184,10 +184,13 @@ def test_a_row_that_met_a_full_disk_is_saved_with_the_next(tmp_path, monkeypatch
         raise OSError("No space left on device")
 
     optimizer = sjade.Optimizer(BOX, seed=0, journal=tmp_path / "run.csv")
+    first, second = optimizer.ask(2)
+    before = (tmp_path / "run.csv").read_bytes()
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full_disk)
-        optimizer.tell(optimizer.ask()[0], 1.0)
-    optimizer.tell(optimizer.ask()[0], 2.0)
+        optimizer.tell(first, 1.0)
+    assert (tmp_path / "run.csv").read_bytes() == before
+    optimizer.tell(second, 2.0)
     assert rows_of(tmp_path / "run.csv")["value"].tolist() == [1.0, 2.0]
 
 

@@ -247,9 +247,11 @@ def test_a_told_value_stays_with_its_point_on_a_log_scale():
     optimizer = sjade.Optimizer([sjade.Log(1e-12, 1)], method="jade", seed=0)
     smallest = optimizer.ask().min(axis=0)
     optimizer.tell(smallest, 1.0)
-    for point in (smallest, [1e-7]):
-        with pytest.raises(ValueError, match="not waiting"):
-            optimizer.tell(point, 2.0)
+    optimizer.tell(smallest, 2.0)
+    assert len(optimizer.pending) == 19
+    optimizer.tell([1e-7], 3.0)
+    told = optimizer.result().evaluations.sort_values("value")
+    assert told["x0"].tolist() == [smallest[0], smallest[0], 1e-7]
 
 
 def test_a_warm_starts_value_is_never_read_as_a_variable():

@@ -42,4 +42,4 @@ def test_no_layer_imports_from_a_later_one():
         if module.split(".")[0] == "sjade"
         and level_of(module) > LEVELS[path.relative_to(PACKAGE).parts[0].removesuffix(".py")]
     }
-    assert upwards == {("running/result.py", "sjade.plots.run.plot_run")}  # for result.plot()
+    assert upwards == {("running/result.py", "sjade.plots.run")}  # for result.plot()

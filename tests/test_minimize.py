@@ -195,7 +195,7 @@ def test_runs_with_no_seed_try_different_points(recorder, method):
 
 
 def test_vectorized_scipy_bounds_and_ask_tell_all_give_the_same_run():
-    def cone(X):  # on a sphere the points soon lie too close to be told apart once rounded
+    def cone(X):
         return np.abs(X - 1).sum(axis=-1)
 
     plain = sjade.minimize(cone, BOX, budget=130, seed=0)
@@ -204,8 +204,8 @@ def test_vectorized_scipy_bounds_and_ask_tell_all_give_the_same_run():
     )
     optimizer = sjade.Optimizer(BOX, budget=130, seed=0)
     while not optimizer.done:
-        last = optimizer.ask()[-1]  # one at a time, backwards, and rounded as in a printout
-        optimizer.tell(last.round(7), cone(last))
+        last = optimizer.ask()[-1]  # one at a time, and backwards
+        optimizer.tell(last, cone(last))
     assert plain.history.equals(vectorized.history)
     assert plain.history.equals(optimizer.result().history)
 
@@ -215,8 +215,8 @@ def test_a_wrong_tell_changes_nothing():
     points = optimizer.ask()
     with pytest.raises(TypeError, match="each of 20 points"):
         optimizer.tell(points, [1.0] * 19)
-    with pytest.raises(ValueError, match="not waiting"):
-        optimizer.tell([points[0], points[0]], [1.0, 2.0])
+    with pytest.raises(ValueError, match="row 2 has x0"):
+        optimizer.tell([points[0], points[0] + 99], [1.0, 2.0])
     np.testing.assert_array_equal(optimizer.ask(), points)
     optimizer.tell(points, range(20))
     with pytest.raises(RuntimeError, match="done"):

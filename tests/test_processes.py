@@ -134,13 +134,13 @@ sjade.{call}
 def test_added_journal_columns_are_kept_to_the_letter(tmp_path):
     journal, options = tmp_path / "run.csv", {"method": "jade", "seed": 0, "budget": 20}
     optimizer = sjade.Optimizer(BOX, journal=journal, **options)
-    optimizer.tell(optimizer.ask()[:4], [1.0, 2.0, 3.0, 4.0])
+    optimizer.tell(optimizer.ask(4), [1.0, 2.0, 3.0, 4.0])
     title, *lines = journal.read_text().splitlines()
     notes = ["sample", "001", "1.10", "12345678901234567890", " to do"]
     edited = [f"{line},{note}" for line, note in zip(lines, notes, strict=True)]
     journal.write_text("\n".join([title, *edited]))
     optimizer = sjade.Optimizer(BOX, journal=journal, **options)
-    optimizer.tell(optimizer.ask()[0], 5.0)
+    optimizer.tell(optimizer.ask(1), 5.0)
     assert journal.read_text().splitlines()[1:-1] == edited and optimizer.nfev == 5
 
 

@@ -1,24 +1,27 @@
 import numpy as np
 import pytest
 from scipy.interpolate import RBFInterpolator
+from scipy.optimize import approx_fprime
+from scipy.spatial.distance import cdist
 from scipy.stats import kendalltau
+from sklearn.gaussian_process.kernels import RationalQuadratic
 from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import sjade
 from sjade.surrogates import RBF, Additive, Perfect, rbf
+from sjade.surrogates.local_process import LocalProcess
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 
 @pytest.mark.parametrize("smoothing", [1e-10, 0.5])
 @pytest.mark.parametrize(("terms", "degree"), [(4, 1), (10, 2)])
-@pytest.mark.parametrize("kernel", ["cubic", "inverse_multiquadric"])
 def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
-    monkeypatch, kernel, terms, degree, smoothing
+    monkeypatch, terms, degree, smoothing
 ):
-    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Basis(kernel == "cubic", smoothing)])
+    monkeypatch.setattr(rbf, "SMOOTHINGS", [smoothing])
     monkeypatch.setattr(rbf, "tail_sizes", lambda dim: [terms])
     monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
     X, queries = np.random.default_rng(0).uniform(-100, 100, (2, 60, 3))
@@ -26,7 +29,7 @@ def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
     radius = np.sqrt(((X - X[y.argmin()]) ** 2).sum(axis=1).mean())
 
     def scipys(rows):
-        form = {"kernel": kernel, "degree": degree, "smoothing": smoothing, "epsilon": 1 / radius}
+        form = {"kernel": "cubic", "degree": degree, "smoothing": smoothing, "epsilon": 1 / radius}
         return RBFInterpolator(X[rows], y[rows], **form)
 
     model = RBF().fit(X, y)
@@ -36,18 +39,44 @@ def test_the_rbf_equals_scipys_and_its_confidence_is_the_left_out_ranking(
     assert model.confidence == pytest.approx(kendalltau(left_out, y[better]).statistic)
 
 
-@pytest.mark.parametrize("is_cubic", [True, False])
-def test_the_rbfs_curvature_is_that_of_its_predictions(monkeypatch, is_cubic):
-    monkeypatch.setattr(rbf, "SMOOTHING", [rbf.Basis(is_cubic, 0.01)])
-    monkeypatch.setattr(rbf, "TRANSFORMS", {"none": (np.array, np.array)})
-    X = np.random.default_rng(0).uniform(-1, 1, (50, 3))
-    y = np.exp(X).prod(axis=1) + (X**4).sum(axis=1)
-    model, best, steps = RBF().fit(X, y), X[y.argmin()], 1e-4 * np.eye(3)
-    corners = [[np.add(best, [a + b, a - b, b - a, -a - b]) for b in steps] for a in steps]
-    bends = model.predict(np.reshape(corners, (-1, 3))).reshape(3, 3, 4) @ [1, -1, -1, 1]
-    np.testing.assert_allclose(
-        model.curvature / np.trace(model.curvature), bends / np.trace(bends), atol=1e-3
-    )
+def curved(X):
+    return np.exp(X[:, 0] / 2) + (X[:, 1] - X[:, 2] ** 2) ** 2
+
+
+def test_the_local_process_equals_the_textbook_formulas_for_its_covariance():
+    X, queries = np.random.default_rng(0).uniform(-1, 1, (2, 30, 3))
+    X[0], y = 0, curved(np.vstack([np.zeros(3), X[1:]]))
+    model = LocalProcess(3).fit(X, y, steps=3)
+    radius = np.sqrt(((X @ model.whiten) ** 2).sum(axis=1).mean())
+    Z, Q, w = X @ model.whiten / radius, queries @ model.whiten / radius, model.weights
+    smooth = RationalQuadratic(model.sharpness**-0.5, alpha=2)
+
+    def k(A, B):
+        s = np.sqrt(model.sharpness) * cdist(A, B)
+        bowl = np.outer((A * A).sum(axis=1), (B * B).sum(axis=1))
+        parts = [A @ B.T, (A @ B.T) ** 2, bowl, smooth(A, B), (1 + 3 * s) / (1 + s) ** 3]
+        return np.tensordot(w[:5], parts, 1) + 1e4  # a wide prior on the level
+
+    warped = np.arcsinh(y / model.unwarped(np.arcsinh(1.0)))
+    K = k(Z, Z) + w[5] * np.eye(30)
+    mean, deviation = model.predict(queries)
+    np.testing.assert_allclose(mean, k(Q, Z) @ np.linalg.solve(K, warped), rtol=1e-4, atol=1e-7)
+    change = k(Q, Z) - k(Z[:1], Z)
+    prior = k(Q, Q).diagonal() - 2 * k(Q, Z[:1]).ravel() + k(Z[:1], Z[:1]).item()
+    ratios = deviation / np.sqrt(prior - (change * np.linalg.solve(K, change.T).T).sum(axis=1))
+    assert np.ptp(ratios) < 0.02 * ratios.mean()
+    for query in queries[:3]:
+        numerical = approx_fprime(query, lambda x: model.bound(x, 2.0)[0], 1e-7)
+        np.testing.assert_allclose(model.bound(query, 2.0)[1], numerical, rtol=1e-3, atol=1e-7)
+
+
+def test_the_local_process_learns_a_turned_ridge_and_the_size_of_noise():
+    rng = np.random.default_rng(0)
+    X, ridge = rng.uniform(-1, 1, (120, 4)), np.array([1, -1, 1, 0]) / np.sqrt(3)
+    X[0] = 0
+    model = LocalProcess(4).fit(X, 2 + np.sin(5 * X @ ridge) + rng.normal(0, 0.05, 120), steps=40)
+    assert abs(np.linalg.svd(model.whiten)[0][:, 0] @ ridge) > 0.99
+    assert model.unwarped(model.centre_mean) == pytest.approx(2, abs=0.04)
 
 
 def test_the_additive_model_learns_a_wavy_sum_and_knows_where_it_has_not_looked():
@@ -88,15 +117,6 @@ def test_any_surrogate_can_screen_the_trials(model):
     screened = best(surrogate=model, trials=10)
     assert screened.fun < best(trials=1).fun
     assert screened.method.startswith("jade-screen") and "surrogate=" in screened.method
-
-
-def test_the_rbf_finds_the_minimum_of_a_tilted_bowl_within_its_reach():
-    rng = np.random.default_rng(0)
-    X, tilt, centre = rng.uniform(-9, 9, (40, 3)), rng.normal(size=(3, 3)), np.array([1, -2, 3])
-    y = (((X - centre) @ tilt) ** 2).sum(axis=1)
-    model = RBF().fit(X, y)
-    assert model.minimum(50, np.array) == pytest.approx(centre, abs=1e-6)
-    assert np.linalg.norm(model.minimum(0.1, np.array) - X[y.argmin()]) == pytest.approx(0.1)
 
 
 def test_it_is_the_default_and_solves_an_ill_conditioned_bowl_in_few_evaluations():

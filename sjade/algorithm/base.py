@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from sjade.algorithm.asking import Asker, Generations
 from sjade.algorithm.task import Conversation, Task
 from sjade.surrogates import MendedSVR
 
@@ -44,6 +45,11 @@ class Settings:
     most_variables = 2_000
     unused: Any = ()  # the settings that change nothing for this method
     can_compile: Any = False
+    # It needs no whole generations, and understands constraints, choices and noise.
+    is_steady: ClassVar[bool] = False
+
+    def asker(self, task: Task) -> Asker:
+        return Generations(self.search, task)
 
     def search(self, task: Task) -> Conversation:
         raise NotImplementedError

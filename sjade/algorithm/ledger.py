@@ -2,6 +2,7 @@
 
 from array import array
 from collections.abc import Callable
+from copy import deepcopy
 from typing import Any
 
 import numpy as np
@@ -85,7 +86,11 @@ class Ledger:
 
     @property
     def records(self) -> Any:
-        return np.frombuffer(self.history, dtype=RECORD).copy()
+        return np.frombuffer(self.history[: self.now["generation"] * RECORD.itemsize], RECORD)
+
+    def snapshot(self) -> "Ledger":
+        """The history only ever grows, so the copy can share it."""
+        return deepcopy(self, {id(self.history): self.history})
 
     def add(self, X: Floats, y: Floats, candidates: int = 0, paid: bool = True) -> None:
         """Points that were not `paid` for come from a warm start, and leave the count alone."""

@@ -1,12 +1,12 @@
 """What the running layer asks of a search, and how the two talk."""
 
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from sjade._support.arrays import Floats
+from sjade._support.arrays import Flags, Floats
 from sjade.algorithm.jade import random_points
 from sjade.algorithm.ledger import Ledger, goes_on
 
@@ -32,6 +32,16 @@ class Task:
     earlier: tuple[Floats, Floats] | None = None  # a warm start's points and values
     has_grid: bool = False  # whole numbers, on which a search keeps meeting the same points
     remark: str = ""  # for the result's message
+    # Only `jade-screen` understands these:
+    in_box: Callable[[Floats], Floats] = np.array  # the reverse of `in_user_units`
+    earlier_constraints: Floats | None = None
+    whole: Sequence[int] = ()  # the coordinates that are rounded
+    choices: Sequence[slice] = ()  # for each categorical variable, a coordinate for each choice
+    excess: Callable[[Floats], tuple[Floats, Floats]] | None = (
+        None  # of cheap constraints: ≤ 0, = 0
+    )
+    beside: Callable[[Floats], Floats] = np.array  # a point's neighbours in one discrete variable
+    noisy: bool = False
     _paid: dict[bytes, float] | None = None
 
     @property
@@ -39,8 +49,20 @@ class Task:
         return self.budget - self.ledger.nfev
 
     @property
+    def is_continuous(self) -> Flags:
+        flags = np.ones(self.dim, dtype=bool)
+        for discrete in (list(self.whole), *self.choices):
+            flags[discrete] = False
+        return flags
+
+    @property
     def goes_on(self) -> bool:
         return goes_on(self.ledger.now, self.budget, self.target)
+
+    def add_earlier(self, X: Floats, y: Floats, G: Floats) -> None:
+        Z, values = self.earlier or (np.empty((0, self.dim)), np.empty(0))
+        self.earlier = np.vstack([Z, self.in_box(X)]), np.append(values, y)
+        self.earlier_constraints = G
 
     def never_pay_twice(self) -> None:
         X, y = self.earlier or (np.empty((0, self.dim)), np.empty(0))

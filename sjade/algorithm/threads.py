@@ -1,6 +1,7 @@
 """Keep linear algebra on one thread: on more it rounds differently, and is no faster here."""
 
 import threading
+from contextlib import ContextDecorator
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,7 @@ def _libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-class _SharedLimit:
+class _SharedLimit(ContextDecorator):
     """The limit is the whole process's, so the first search sets it and the last lifts it."""
 
     def __init__(self) -> None:
@@ -35,7 +36,7 @@ class _SharedLimit:
                 self._limit.restore_original_limits()
 
 
-_LIMIT = _SharedLimit()
+ONE_THREAD = _SharedLimit()
 
 
 def on_one_thread(conversation: Conversation) -> Conversation:
@@ -43,7 +44,7 @@ def on_one_thread(conversation: Conversation) -> Conversation:
     values: Any = None
     while True:
         try:
-            with _LIMIT:
+            with ONE_THREAD:
                 points = conversation.send(values)
         except StopIteration:
             return

@@ -12,6 +12,7 @@ from sjade.studies.results import Results
 TARGETS = np.logspace(-8, 3, 56)
 SHARES_OF_GAP = np.logspace(-4, 0, TARGETS.size)
 LARGEST_RATIO = 10.0
+SOLVED_SHARE = 1e-4
 FIVE_NUMBERS = ["best", "q25", "median", "q75", "worst"]
 
 
@@ -105,7 +106,9 @@ def savings(results: Results, method: str, peer: str, budget: int | None = None)
     """For each problem, the evaluations that `peer` needs over those that `method` needs.
 
     The target is the worse of the two final medians, and ratios are clipped to [0.1, 10].
-    Their geometric mean is what the docs call the saving.
+    Their geometric mean is what the docs call the saving. If the optimum is unknown and "random" is
+    among the methods, a problem counts as solved within a ten-thousandth of the gap between random
+    search's median and the best one.
     """
     pair, precision, ratios = (
         results.require("method", [method, peer]),
@@ -125,7 +128,21 @@ def savings(results: Results, method: str, peer: str, budget: int | None = None)
         medians = tie.rounded(
             np.array([_quantiles(part, 0.5) for part in np.split(errors, [len(ours)])])
         )
-        target = medians[:, -1].max()
+        target: Any = max(medians[:, -1].max(), _counts_as_solved(results, problem, nfev[-1]))
         needed = nfev[((medians <= target) | tie.agree(medians, target)).argmax(axis=1)]
         ratios[problem] = needed[1] / needed[0]
     return pd.Series(ratios, name="ratio").clip(1 / LARGEST_RATIO, LARGEST_RATIO)
+
+
+def _counts_as_solved(results: Results, problem: tuple[str, int], budget: int) -> float:
+    cells = {name: results.rows_of_cells.get((*problem, name)) for name in results.methods}
+    by_chance = cells.get("random")
+    if by_chance is None or results.runs["optimum"].iloc[by_chance].notna().any():
+        return -np.inf
+    finals = {
+        name: _quantiles(_recorded(results, rows, budget)[1], 0.5)[-1]
+        for name, rows in cells.items()
+        if rows is not None
+    }
+    best = min(finals.values())
+    return best + SOLVED_SHARE * (finals["random"] - best) if finals["random"] < np.inf else best

@@ -1,4 +1,4 @@
-"""The command line: `sjade lab`, `sjade study` and `sjade figures`."""
+"""The command line: `sjade lab`, `sjade handout`, `sjade study` and `sjade figures`."""
 
 import argparse
 import sys
@@ -21,6 +21,10 @@ def main(arguments: list[str] | None = None) -> int:
                 from sjade.cli.lab import open_workbook
 
                 return open_workbook(options.folder, options.app, unknown)
+            if options.command == "handout":
+                from sjade.cli.handout import write_handout
+
+                return write_handout(options.folder)
             if options.command == "study":
                 from sjade.cli.study import run_study
 
@@ -45,6 +49,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     lab.add_argument("--folder", type=Path, help="where to keep your copy of the notebooks")
     lab.add_argument("--app", action="store_true", help="serve the panels without their code")
+
+    handout = commands.add_parser("handout", help="copy the notebooks without their answers")
+    handout.add_argument("folder", type=Path, help="a new or empty folder")
 
     study = commands.add_parser("study", help="run a study, or resume it")
     study.add_argument("name", nargs="?", help="a shipped study to extend or recompute")

@@ -14,8 +14,11 @@ import numpy as np
 from sjade._support.checks import one_of
 from sjade._support.text import reason_of
 from sjade.algorithm.control.ranking import ranking_holds
+from sjade.algorithm.infill import expected_improvement
+from sjade.algorithm.screen.settings import Screen
 from sjade.algorithm.settings import JADE
 from sjade.course.decisions import Forecast, agreements, forecast
+from sjade.course.field.uncertainty import steps_of
 from sjade.course.recording import Recording, record
 from sjade.problems import cec2013
 from sjade.running.identity import is_ours
@@ -201,6 +204,59 @@ def _same_as_plain(answer: JADE) -> str | None:
     return f"{others:,} of your evaluations are not among plain JADE's." if others else None
 
 
+def _optimistic(answer: Callable[..., Any]) -> str | None:
+    step = steps_of("two valleys", "lcb")[0]
+    places = slice(None, None, 100)
+    return _mismatch(
+        "Along the line", answer(step.mean[places], step.std[places]), step.score[places]
+    )
+
+
+def _expected_improvement(answer: Callable[..., Any]) -> str | None:
+    mean, std, best = np.array([1.0, 2.0, 3.0]), np.array([0.5, 1.0, 3.0]), 1.5
+    truth = np.exp(-expected_improvement(mean, std, best))
+    return _mismatch(
+        f"For means {mean}, deviations {std} and a best of {best}", answer(mean, std, best), truth
+    )
+
+
+def _best_and_worst(answer: Callable[..., Any]) -> str | None:
+    def watched(candidates: Any, model: Any, evaluate: Any) -> None:
+        order = model.rank(candidates)
+        _given(answer(candidates, model, lambda rows: chosen.append(set(np.ravel(rows)))))
+        wanted.append({*order[:3], order[-1]})
+        evaluate(order)
+
+    chosen: list[set[int]] = []
+    wanted: list[set[int]] = []
+    _run(JADE(surrogate="knn", control=watched), budget=60)
+    if chosen == wanted:
+        return None
+    return f"Call evaluate once, with four rows: here {sorted(map(int, wanted[0]))}."
+
+
+def _without_descents(answer: Any) -> str | None:
+    if not isinstance(answer, Screen):
+        return "Give a sjade.Screen(...)."
+    if answer.local_moves or not answer.coordinate_moves or answer.trials == 1:
+        return "Switch off the descents, and nothing else."
+    return None
+
+
+def _break_even(answer: Callable[..., Any]) -> str | None:
+    cost = _given(answer(1_000, 1e-6, 100, 1e-3))
+    plain, assisted = 1_000 * (cost + 1e-6), 100 * (cost + 1e-3)
+    if np.isclose(plain, assisted):
+        return None
+    return f"At your cost one method takes {plain:.4g} s, and the other {assisted:.4g} s."
+
+
+def _by_chance(answer: float) -> str | None:
+    X = np.random.default_rng(0).random((20_000, 25, 2))
+    found = np.mean(X.max(axis=2).min(axis=1) < 0.1)
+    return None if abs(answer - found) < 0.015 else "Begin with the chance that one point misses."
+
+
 JUDGES: dict[str, Callable[[Any], str | None]] = {
     "2.1": _mutant,
     "2.2": _next_mu_F,
@@ -214,6 +270,12 @@ JUDGES: dict[str, Callable[[Any], str | None]] = {
     "5.2": _own_surrogate,
     "6.1": _mended_svr,
     "6.2": _same_as_plain,
+    "16.1": _by_chance,
+    "17.1": _optimistic,
+    "17.2": _expected_improvement,
+    "18.1": _best_and_worst,
+    "19.1": _without_descents,
+    "20.1": _break_even,
 }
 
 

@@ -1,7 +1,7 @@
 """What every way of running shares: checked arguments, the task, and the result."""
 
 from abc import ABC, abstractmethod
-from copy import deepcopy
+from collections.abc import Callable
 from secrets import randbits
 from typing import Any
 
@@ -35,21 +35,25 @@ def target_of(optimum: float | None) -> float:
 class BaseRun(ABC):
     """`bounds` may be a Problem, whose optimum then ends the run."""
 
+    sign = 1.0  # the search minimises the user's values times this
+
     def __init__(self, bounds: Any, method: Any, budget: int | None, seed: int | None) -> None:
         problem = bounds if isinstance(bounds, Problem) else None
         self.space = space = Space(problem.bounds if problem else bounds)
         self.optimum = problem.optimum if problem else None
         self.settings = settings_of(method)
         if space.dim > self.settings.most_variables:
-            if method is not None:
+            if method is not None or space.choices:
+                counted = ", where each choice counts as one" * bool(space.choices)
                 raise ValueError(
                     f"{self.settings.label} takes up to {self.settings.most_variables} variables, "
-                    f"not {space.dim}. Use method='jade'."
+                    f"not {space.dim}{counted or ''}." + " Use method='jade'." * (not counted)
                 )
             self.settings = settings_of("jade")
         usual = BUDGET_FOR_EACH_VARIABLE * len(space.names)
         self.budget = checked_budget(usual if budget is None else budget)
         self.seed, self.remarks = checked_seed(seed), list[str]()
+        self.watch: Callable[[], object] = lambda: None  # hears of evaluations within a long step
         self._start_afresh()
 
     def _start_afresh(self) -> None:
@@ -65,50 +69,56 @@ class BaseRun(ABC):
             space.decode,
             space.snap,
             has_grid=space.has_grid,
+            in_box=space.encode,
+            beside=space.beside,
+            whole=space.whole,
+            choices=list(space.choices.values()),
         )
 
     @property
     @abstractmethod
     def done(self) -> bool: ...
 
+    @abstractmethod
+    def result(self, stopped_by: str = "") -> Result:
+        """The result so far; it may be asked for at any time."""
+
+    @property
+    def stopped_by(self) -> str:
+        """Why it should not go on, although it is not done."""
+        return ""
+
     @property
     def nfev(self) -> int:
         return self.ledger.nfev
 
-    def result(self, stopped_by: str = "") -> Result:
-        """The result so far; it may be asked for at any time."""
-        ledger = self._ledger_so_far()
-        return Result(
-            x=ledger.x.copy(),
-            fun=ledger.best,
-            nfev=ledger.nfev,
-            message=self._message(ledger, stopped_by),
-            success=self.done and not stopped_by and ledger.best < np.inf,
-            method=self.settings.label,
-            seed=self.seed,
-            params={} if np.isnan(ledger.best) else self.space.by_name(ledger.x),
-            optimum=self.optimum,
-            failures=list(self.failures),
-            records=ledger.records,
-            ledger=ledger,
-        )
-
-    def _ledger_so_far(self) -> Ledger:
-        return deepcopy(self.ledger)
-
-    def _message(self, ledger: Ledger, stopped_by: str) -> str:
-        if stopped_by or not self.done:
-            ending = f"{stopped_by or 'Unfinished'} after {ledger.nfev:,} evaluations."
-        elif ledger.best == -np.inf:
-            ending = "The objective returned −inf, and nothing can be lower."
-        elif ledger.best <= self.task.target:
-            ending = f"Reached the known optimum to within {SOLVED:g}."
-        elif ledger.nfev >= self.budget:
-            ending = f"Spent the budget of {self.budget:,} evaluations."
-        else:
-            ending = "Nothing is left to search."
-        if ledger.nfev and not ledger.best < np.inf:
-            ending += " No evaluation gave a finite value."
+    def _result(self, ledger: Ledger, ending: str, is_done: bool, **more: Any) -> Result:
+        best: dict[str, Any] = {"point": ledger.x.copy(), "fun": self.sign * ledger.best} | more
         if self.failures:
             ending += f" {len(self.failures):,} failed, the last with: {self.failures[-1]}"
-        return " ".join(filter(None, [ending, *self.remarks, self.task.remark]))
+        return Result(
+            nfev=ledger.nfev,
+            message=" ".join(filter(None, [ending, *self.remarks, self.task.remark])),
+            success=is_done and ledger.best < np.inf,
+            method=self.settings.label,
+            seed=self.seed,
+            optimum=self.optimum,
+            failures=list(self.failures),
+            ledger=ledger,
+            space=self.space,
+            sign=self.sign,
+            **best,
+        )
+
+    def _ending(self, ledger: Ledger, stopped_by: str) -> str:
+        """`stopped_by` is empty for a run that has come to its end."""
+        if stopped_by:
+            return f"{stopped_by} after {ledger.nfev:,} evaluations."
+        if ledger.best == -np.inf:
+            infinity, way = ("−inf", "lower") if self.sign > 0 else ("+inf", "higher")
+            return f"The objective returned {infinity}, and nothing can be {way}."
+        if ledger.best <= self.task.target:
+            return f"Reached the known optimum to within {SOLVED:g}."
+        if ledger.nfev >= self.budget:
+            return f"Spent the budget of {self.budget:,} evaluations."
+        return "Nothing is left to search."

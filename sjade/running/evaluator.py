@@ -1,10 +1,11 @@
 """Evaluate a batch: one by one or in parallel, within time limits, and surviving failures."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import islice
+from operator import length_hint
 from typing import Any
 
 from sjade._support.arrays import Floats
@@ -12,10 +13,9 @@ from sjade._support.checks import real_number
 from sjade.running.executors import checked_workers, connected, places_of
 from sjade.running.objective import Objective
 from sjade.running.sandbox import Sandboxed
+from sjade.running.values import Answer
 
 LONGEST_SECONDS = 4e6  # 46 days, the longest wait that Windows allows
-
-Answer = float | BaseException
 
 
 class Evaluator:
@@ -34,7 +34,7 @@ class Evaluator:
                 real_number(name, seconds, 1e-3, LONGEST_SECONDS)
         checked_workers(None, executor)
         self._workers = None if workers is None else checked_workers(workers, None)
-        self._function: Callable[[Floats], float] = objective.value
+        self._function: Callable[[Floats], Answer] = objective.answer
         self._timeout, self._executor = timeout, executor
         self._deadline = time.monotonic() + (time_limit or float("inf"))
         self.in_process = executor is None and timeout is None and self._workers in (None, 1)
@@ -46,16 +46,24 @@ class Evaluator:
     def out_of_time(self) -> bool:
         return time.monotonic() > self._deadline
 
-    def answers(self, points: Floats) -> Iterator[tuple[int, Answer]]:
-        """Yield (row, value or error) as each evaluation ends."""
-        waiting = (item for item in enumerate(points) if not (self.halted or self.out_of_time))
+    def answers(
+        self, points: Iterable[tuple[int, Floats]]
+    ) -> Iterator[tuple[int, Answer | BaseException]]:
+        """Take each (label, point) only once a worker is free for it, and yield (label, answer or
+        error) as each evaluation ends."""
+        source = iter(points)
+        waiting = iter(
+            lambda: None if self.halted or self.out_of_time else next(source, None), None
+        )
         if self.in_process:
             yield from ((row, _caught(self._function, x)) for row, x in waiting)
             return
         self._pool = self._pool or self._start_workers()
         # Nothing is queued behind a busy worker, because it could not be called back in time.
-        places = self._workers or places_of(self._pool) or len(points)
-        running: dict[Future[Answer], int] = {}
+        places = self._workers or places_of(self._pool) or length_hint(points)
+        if not places:
+            raise ValueError("This executor does not say how many workers it has: give workers=")
+        running: dict[Future[Any], int] = {}
         while True:
             for row, x in islice(waiting, places - len(running)):
                 running[self._pool.submit(_caught, self._function, x)] = row
@@ -83,7 +91,7 @@ class Evaluator:
         return threads
 
 
-def _caught(evaluate: Callable[[Floats], float], x: Floats) -> Answer:
+def _caught(evaluate: Callable[[Floats], Answer], x: Floats) -> Answer | BaseException:
     try:
         return evaluate(x)
     except (Exception, SystemExit) as error:

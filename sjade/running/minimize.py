@@ -19,6 +19,12 @@ def minimize(
     method: Any = None,
     budget: int | None = None,
     seed: int | None = None,
+    x0: Any = None,
+    maximize: bool = False,
+    target: float | None = None,
+    callback: Callable[[Result], object] | None = None,
+    noisy: bool = False,
+    constraints: Any = None,
     vectorized: bool = False,
     journal: str | PathLike[str] | None = None,
     version: str | int | None = None,
@@ -28,16 +34,24 @@ def minimize(
     time_limit: float | None = None,
     workers: int | None = None,
     executor: Any = None,
+    asynchronous: bool = False,
     progress: Progress = True,
 ) -> Result:
     """Minimise a function within its bounds, calling it at most `budget` times.
 
     function: a Problem, or any function of one point. With `vectorized`, of rows of points.
+        It returns a number, or an `Outcome` with costly constraints and extra outputs.
     bounds: (low, high) for each variable, or SciPy's Bounds. With a dict from names to bounds,
-        the function is given a dict. `Integer(1, 8)` and `Log(1e-4, 1)` are bounds too.
+        the function is given a dict. `Integer`, `Log` and `Categorical` are bounds too.
     method: a preset's name, or settings such as `JADE(surrogate="knn", archive=10)`.
     budget: 100 evaluations for each variable by default.
     seed: fixes the run. With none, one is drawn and kept as `result.seed`.
+    x0: one or more points to evaluate first.
+    maximize: look for the highest value.
+    target: stop at a feasible value this good.
+    callback: is given the result so far after each evaluation, and stops the run by returning True.
+    noisy: the same point may give different values, so estimate which point is best on average.
+    constraints: cheap ones, in SciPy's forms. The function is never called where they are violated.
     journal: a CSV file that records each evaluation. The same call resumes from it.
     version: vouches that a journal with this version is of this function, as a noisy one needs.
     warm_start: earlier evaluations, as (points, values), a DataFrame or a CSV file.
@@ -46,6 +60,7 @@ def minimize(
     timeout, time_limit: seconds for one evaluation, and for this whole call.
     workers, executor: evaluate each batch on this many processes, or on a Dask cluster. With
         both, `workers` is the number of evaluations under way.
+    asynchronous: give each worker a new point as soon as it is free. Such a run is not repeatable.
 
     Ctrl-C returns the best so far. A raised error carries it as `error.partial_result`.
 
@@ -58,6 +73,12 @@ def minimize(
         method,
         budget,
         seed,
+        x0=x0,
+        maximize=maximize,
+        target=target,
+        callback=callback,
+        noisy=noisy,
+        constraints=constraints,
         journal=journal,
         warm_start=warm_start,
         retries=retries,
@@ -65,14 +86,21 @@ def minimize(
         time_limit=time_limit,
         workers=workers,
         executor=executor,
+        asynchronous=asynchronous,
     )
     try:
         with listening(), ProgressBar(progress, run.budget, "eval", done=run.nfev) as bar:
+
+            def show() -> None:
+                if run.nfev > bar.done:
+                    bar.advance(run.nfev - bar.done, run.sign * run.ledger.best)
+
+            run.watch = show
             while not run.done:
-                if isinstance(run, Run) and run.evaluator.out_of_time:
-                    return run.result(stopped_by="Reached the time limit")
+                if run.stopped_by:
+                    return run.result(run.stopped_by)
                 run.advance()
-                bar.advance(run.nfev - bar.done, run.ledger.best)
+                show()
     except KeyboardInterrupt:
         return run.result(stopped_by="Interrupted")
     except (Exception, SystemExit) as error:

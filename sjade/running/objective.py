@@ -1,15 +1,12 @@
 """The one place that calls the user's function."""
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
 
 from sjade._support.arrays import Floats
 from sjade.problems.problem import Problem
 from sjade.running.interrupts import heard, raise_if_heard
 from sjade.running.space import Space
-from sjade.running.values import as_value, as_values
+from sjade.running.values import Answer, as_answer, as_answers, feasible_value
 
 
 class Objective:
@@ -17,22 +14,26 @@ class Objective:
 
     def __init__(self, problem: Problem, space: Space) -> None:
         self.function, self.vectorized = problem.function, problem.vectorized
-        self._argument: Callable[[Floats], Any] = space.by_name if space.is_named else np.array
+        self._argument = space.argument
 
-    def value(self, x: Floats) -> float:
+    def answer(self, x: Floats) -> Answer:
         if self.vectorized:
-            return self.values(x[np.newaxis]).item()
+            return as_answer(self.answers(x[np.newaxis])[0])
         try:
-            return as_value(self.function(self._argument(x)))
+            return as_answer(self.function(self._argument(x)))
         finally:
             if heard:  # then whatever came back is not the function's true answer
                 raise_if_heard()
 
-    def values(self, points: Floats) -> Floats:
+    def answers(self, points: Floats) -> Floats | list[Answer]:
         if not self.vectorized:
-            return np.array([self.value(x) for x in points])
+            return [self.answer(x) for x in points]
         try:
-            return as_values(self.function(self._argument(points)), len(points))
+            return as_answers(self.function(self._argument(points)), len(points))
         finally:
             if heard:
                 raise_if_heard()
+
+    def values(self, points: Floats) -> Floats:
+        answers = self.answers(points)
+        return np.array([*map(feasible_value, answers)]) if isinstance(answers, list) else answers

@@ -1,24 +1,26 @@
 """Runs that evaluate their own points, and advance in short steps."""
 
-from collections.abc import Callable
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from sjade._support.arrays import Floats, Indices
-from sjade._support.checks import whole_number
+from sjade._support.checks import check_call, flag, whole_number
 from sjade._support.text import reason_of
 from sjade.algorithm.compiled_search import CompiledSearch
 from sjade.algorithm.presets import settings_of
 from sjade.problems.problem import Problem
 from sjade.running.base import BaseRun
+from sjade.running.calls import Calls
 from sjade.running.evaluator import Evaluator
 from sjade.running.identity import digest, identity
 from sjade.running.objective import Objective
 from sjade.running.optimizer import Optimizer
+from sjade.running.result import Result
 from sjade.running.space import Space
-from sjade.running.values import BadObjective, values_agree
+from sjade.running.values import Answer, BadObjective, value_of, values_agree
 
 # Errors in a row after which the objective counts as broken, rather than unlucky.
 PATIENCE_AT_FIRST, PATIENCE_LATER = 20, 100
@@ -27,6 +29,7 @@ PATIENCE_AT_FIRST, PATIENCE_LATER = 20, 100
 class CompiledRun(BaseRun):
     def __init__(self, problem: Any, method: Any, budget: int | None, seed: int | None) -> None:
         super().__init__(problem, method, budget, seed)
+        self._problem = problem
         self.advance: Callable[[], Floats]
         self.advance = CompiledSearch(
             self.settings, self.task, problem.function.landscape()
@@ -35,6 +38,20 @@ class CompiledRun(BaseRun):
     @property
     def done(self) -> bool:
         return not self.task.goes_on
+
+    def result(self, stopped_by: str = "") -> Result:
+        ledger, cause = self.ledger.snapshot(), stopped_by or "Unfinished" * (not self.done)
+        again = self._problem, self.settings, self.budget, self.seed, self.nfev
+        ending = self._ending(ledger, cause)
+        return self._result(ledger, ending, not cause, calls=partial(_made_again, *again))
+
+
+def _made_again(problem: Problem, method: Any, budget: int, seed: int, nfev: int) -> Calls:
+    """The compiled loop keeps no points, but the Python loop makes the very same evaluations."""
+    run = Run(problem, method=method, budget=budget, seed=seed)
+    while run.nfev < nfev:
+        run.advance()
+    return run.result().calls().take(slice(nfev))
 
 
 class Run(Optimizer):
@@ -49,56 +66,106 @@ class Run(Optimizer):
         time_limit: float | None = None,
         workers: int | None = None,
         executor: Any = None,
+        asynchronous: bool = False,
+        callback: Callable[[Result], object] | None = None,
         **options: Any,
     ) -> None:
         self._problem, self._objective = problem, Objective(problem, Space(problem.bounds))
         self.evaluator = Evaluator(self._objective, timeout, time_limit, workers, executor)
         self._retries = whole_number("retries", retries or 0, 0, 100)
         self._tolerant = retries is not None or timeout is not None
+        self._is_asynchronous = flag("asynchronous", asynchronous)
+        self._expects_to_replay = not asynchronous
+        if callback is not None:
+            check_call("callback", callback, "result")
+        self._callback, self._is_called_off = callback, False
         self._true_values = self._objective.values
         self._errors_in_a_row = 0
         self._is_in_doubt = False
         super().__init__(problem, **options)
-        is_plain = self.evaluator.in_process and not self._tolerant
+        is_plain = self.evaluator.in_process and not (self._tolerant or asynchronous)
         # A vectorised call ends all at once. Otherwise each value is saved, and the clock read,
-        # as it comes; with neither journal nor clock that would only cost time.
-        self._in_bulk = is_plain and (problem.vectorized or not (self.journal or time_limit))
+        # as it comes; where nobody would notice, that would only cost time.
+        is_watched = self.journal or time_limit or callback or self._goal.has_target
+        self._in_bulk = is_plain and (problem.vectorized or not is_watched)
 
     @property
     def done(self) -> bool:
-        return self._finished and not self._is_in_doubt
+        if self._is_asynchronous:  # which takes its points one at a time
+            return self._is_over and not self._is_in_doubt
+        return super().done and not self._is_in_doubt
+
+    @property
+    def stopped_by(self) -> str:
+        if self._is_called_off:
+            return "Stopped by the callback"
+        return "Reached the time limit" if self.evaluator.out_of_time else ""
 
     def advance(self) -> None:
-        """Evaluate the points that are waiting."""
+        """Evaluate the points that are waiting, or with `asynchronous` all the rest."""
         if self._is_in_doubt:
             return self._recheck_the_best_row()
-        rows, points = np.flatnonzero(self._waiting), self.ask()
+        if self._is_asynchronous:
+            return self._evaluate_with_care(self._one_after_another())
+        self._refill()
+        rows = self._waiting()
+        points = self._batch.X[rows]
         if not self._in_bulk:
-            self._evaluate_with_care(rows, points)
-        elif self._objective.vectorized:
-            self._accept(rows, self._objective.values(points))
+            return self._evaluate_with_care(list(zip(rows.tolist(), points, strict=True)))
+        if self._objective.vectorized:
+            self._accept(rows, self._objective.answers(points))
         else:
-            values: list[float] = []
+            answers: list[Answer] = []
             try:
-                values.extend(self._objective.value(x) for x in points)
+                answers.extend(map(self._objective.answer, points))
             finally:  # an error or Ctrl-C loses none of the values before it
-                self._accept(rows[: len(values)], np.array(values))
+                self._accept(rows[: len(answers)], answers)
+        self._report()
 
-    def _evaluate_with_care(self, rows: Indices, points: Floats) -> None:
+    def _require_support(self, **wanted: Any) -> None:
+        super()._require_support(asynchronous=self._is_asynchronous, **wanted)
+
+    def _one_after_another(self) -> Iterator[tuple[int, Floats]]:
+        """Each is labelled with its ticket, since rows shift as other points finish."""
+        self._batch.is_asked[:] = False  # a journal's pending points are ours to evaluate
+        while not self._is_over and (rows := self._new_rows(1)).size:
+            self._batch.is_asked[rows] = True
+            yield self._batch.tickets[rows[0]], self._batch.X[rows[0]].copy()
+
+    def _evaluate_with_care(self, points: Iterable[tuple[int, Floats]]) -> None:
         fatal = None
-        for i, answer in self.evaluator.answers(points):
-            if not isinstance(answer, BaseException):
-                self._errors_in_a_row = 0
-                self._accept(rows[i : i + 1], np.array([answer]))
-                continue
-            is_survivable = self._tolerant and not isinstance(answer, BadObjective)
-            if is_survivable:
-                self._errors_in_a_row += 1
-                self._accept(rows[i : i + 1], np.array([np.nan]), reason_of(answer))
-            if not is_survivable or self._seems_broken():
-                fatal, self.evaluator.halted = fatal or answer, True
+        for label, answer in self.evaluator.answers(points):
+            is_ticket = self._is_asynchronous
+            rows = np.flatnonzero(self._batch.tickets == label) if is_ticket else np.array([label])
+            try:
+                self._take(rows, answer)
+                self.watch()
+                self._report()
+            except (Exception, SystemExit) as error:  # those under way are still recorded
+                fatal, self.evaluator.halted = fatal or error, True
         if fatal:
             raise fatal
+
+    def _take(self, rows: Indices, answer: Answer | BaseException) -> None:
+        if not isinstance(answer, BaseException):
+            self._errors_in_a_row = 0
+            return self._accept(rows, [answer])
+        if not self._tolerant or isinstance(answer, BadObjective):
+            raise answer
+        self._errors_in_a_row += 1
+        self._accept(rows, [np.nan], reason_of(answer))
+        if self._seems_broken():
+            raise answer
+
+    def _report(self) -> None:
+        if self._callback and not self._is_called_off:
+            try:
+                answer = self._callback(self.result())
+                self._is_called_off = isinstance(answer, bool | np.bool_) and bool(answer)
+            except StopIteration:
+                self._is_called_off = True
+        if self._is_called_off or self._goal.is_reached:
+            self.evaluator.halted = True
 
     def _seems_broken(self) -> bool:
         if len(self.failures) < self.nfev:
@@ -113,34 +180,41 @@ class Run(Optimizer):
         return function | ({} if version is None else {"version": digest(str(version))})
 
     def _open_journal(self, journal: Any) -> None:
-        ours, theirs = self._fingerprint, journal.function
+        ours, theirs = self._fingerprint, journal.title.function
         if "version" in ours:  # the user vouches, for the first time or as before
             is_known = ours["version"] == theirs.get("version", ours["version"])
         else:
             is_known = ours["function"] == theirs.get("function")
-        has_values = any(np.isfinite(entry.value) for entry in journal.entries)
-        self._is_in_doubt, journal.function = has_values and not is_known, ours
+        has_values = np.isfinite(journal.contents.calls.values).any()
+        self._is_in_doubt, journal.title.function = has_values and not is_known, ours
         if not self._is_in_doubt:
             super()._open_journal(journal)
 
     def _recheck_the_best_row(self) -> None:
         """One call, which is neither recorded nor paid from the budget."""
         journal: Any = self.journal
-        rows = [entry for entry in journal.entries if np.isfinite(entry.value)]
-        x, stored, _ = min(rows, key=lambda entry: entry.value)
-        for _, answer in self.evaluator.answers(x[np.newaxis]):
+        calls = journal.contents.calls.take(np.isfinite(journal.contents.calls.values))
+        x, stored, details = min(calls.rows(), key=lambda call: self.sign * call[1])
+        for _, answer in self.evaluator.answers([(0, x)]):
             if isinstance(answer, BaseException):
                 answer.add_note(f"This call was to check the best row of {journal.path}.")
                 raise answer
-            if not values_agree(answer, stored, np.median([abs(entry.value) for entry in rows])):
+            names = list(details.constraints)
+            before = [stored, *details.constraints.values()]
+            now = [float(value_of(answer)), *getattr(answer, "named_constraints", {}).values()]
+            typical = np.median(np.abs(np.c_[calls.values, calls.constraints(names)]), axis=0)
+            if self.noisy:  # then only a gross change can be told from chance
+                typical = 1e10 * np.ptp(np.c_[calls.values, calls.constraints(names)], axis=0)
+            if len(now) != len(before) or not all(map(values_agree, now, before, typical)):
                 raise ValueError(
                     f"{journal.path} is the journal of another function: at its best point, {x}, "
-                    f"it has {stored!r}, but the function now gives {float(answer)!r}. The file is "
-                    "untouched. Give a changed function a new journal. If the function is the same "
-                    "but noisy, vouch for it with version=1 (or the version that it had before)."
+                    f"it has {str(before)[1:-1]}, but the function now gives {str(now)[1:-1]}. The "
+                    "file is untouched. Give a changed function a new journal. If the function is "
+                    "the same but noisy, vouch for it with version=1 (or the version that it had "
+                    "before)."
                 )
             self._is_in_doubt = False
-            journal.begin(self.seed, journal.warm_rows, journal.function)
+            journal.begin()
 
 
 def runs_compiled(problem: Problem, method: Any) -> bool:
@@ -150,6 +224,7 @@ def runs_compiled(problem: Problem, method: Any) -> bool:
 def start_run(
     problem: Problem, method: Any, budget: int | None, seed: int | None, **options: Any
 ) -> CompiledRun | Run:
-    if all(option is None for option in options.values()) and runs_compiled(problem, method):
+    is_plain = all(option is None or option is False for option in options.values())
+    if is_plain and runs_compiled(problem, method):
         return CompiledRun(problem, method, budget, seed)
     return Run(problem, method=method, budget=budget, seed=seed, **options)

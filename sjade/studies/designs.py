@@ -12,7 +12,8 @@ import numpy as np
 from sjade._support.checks import one_of, whole_number
 from sjade.algorithm.presets import settings_of
 from sjade.algorithm.state import EDGE
-from sjade.running.space import Integer, Space, Variable
+from sjade.running.space import Space
+from sjade.running.variables import Integer, Variable
 
 MOST_SWEPT = 100_000
 

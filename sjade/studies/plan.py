@@ -110,7 +110,8 @@ def _behaves_as_stored(problem: Problem, identity: str, stored: pa.Table) -> boo
     if not samples:  # with runs but no sample there is no way to tell
         return not len(rows)
     try:
-        value = Objective(problem, Space(problem.bounds)).value(np.array(samples[0]["sample_x"]))
+        objective = Objective(problem, Space(problem.bounds))
+        (value,) = objective.values(np.array([samples[0]["sample_x"]]))
     except Exception:  # the new runs will say why
         return False
     return values_agree(value, samples[0]["sample_value"])

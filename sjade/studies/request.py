@@ -10,7 +10,7 @@ from typing import Any
 from sjade._support.checks import one_of
 from sjade.algorithm.presets import PRESETS
 from sjade.problems import SUITES, Problem
-from sjade.running.space import Log
+from sjade.running.variables import Log
 from sjade.studies.designs import design, sweep
 from sjade.studies.plan import method_of
 from sjade.studies.protocol import StudyProtocol

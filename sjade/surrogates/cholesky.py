@@ -19,7 +19,7 @@ def lapack() -> Any:
 class Cholesky:
     """L·Lᵀ = matrix + ridge·I. The ridge grows if points all but coincide."""
 
-    def __init__(self, matrix: Floats, ridge: float = 1e-12) -> None:
+    def __init__(self, matrix: Floats, ridge: float | Floats = 1e-12) -> None:
         diagonal = matrix.diagonal() * (1 + 1e-14)
         for growth in 100.0 ** np.arange(16):
             ridged = matrix.copy().T
@@ -39,6 +39,10 @@ class Cholesky:
 
     def solve(self, b: Floats) -> Floats:
         return self.unwhiten(self.whiten(b))
+
+    def inverse_root(self) -> Floats:
+        """L⁻¹"""
+        return np.ascontiguousarray(lapack().dtrtri(self.L, lower=True)[0])
 
     def inverse(self) -> Floats:
         lower = lapack().dpotri(self.L, lower=True)[0]

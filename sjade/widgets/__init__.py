@@ -1,5 +1,6 @@
 """The notebooks' panels. Each is a thin shell over functions that work without it."""
 
+from sjade.widgets.journal import JournalPanel
 from sjade.widgets.live import LivePanel
 from sjade.widgets.results import ResultsPanel
 from sjade.widgets.stored import ArchivePanel, ConvergencePanel, WilcoxonPanel
@@ -8,6 +9,7 @@ from sjade.widgets.study import StudyPanel
 __all__ = [
     "ArchivePanel",
     "ConvergencePanel",
+    "JournalPanel",
     "LivePanel",
     "ResultsPanel",
     "StudyPanel",

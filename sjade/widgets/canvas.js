@@ -33,6 +33,18 @@ function render({ model, el }) {
     });
   }
 
+  // Plotly's own click event is lost if the figure is redrawn, or if two clicks come quickly.
+  plot.addEventListener("pointerdown", (event) => {
+    const area = plot.querySelector(".nsewdrag[data-subplot=xy]");
+    if (event.target !== area || event.button || plot.data?.[0]?.type !== "heatmap") return;
+    const box = area.getBoundingClientRect(), { xaxis, yaxis } = plot.layout;
+    const along = ([low, high], share) => low + share * (high - low);
+    model.send({
+      x: along(xaxis.range, (event.clientX - box.left) / box.width),
+      y: along(yaxis.range, (box.bottom - event.clientY) / box.height),
+    });
+  });
+
   const watcher = new ResizeObserver(draw);
   watcher.observe(el);
   model.on("change:figure", draw);

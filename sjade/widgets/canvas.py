@@ -1,5 +1,6 @@
 """A widget that shows a Plotly figure and redraws it in place."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +19,18 @@ class Canvas(AnyWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.on_msg(self._send_library)
+        self._on_click: Callable[[float, float], object] = lambda x, y: None
+        self.on_msg(self._hear)
 
     def draw(self, figure: go.Figure) -> None:
         self.figure = figure.to_json(validate=False)
 
-    def _send_library(self, *_: Any) -> None:
-        self.send(get_plotlyjs())
+    def on_click(self, callback: Callable[[float, float], object]) -> None:
+        """It is given the coordinates of each click on a heat map."""
+        self._on_click = callback
+
+    def _hear(self, _: Any, message: Any, *__: Any) -> None:
+        if message == "plotly.js":
+            self.send(get_plotlyjs())
+        else:
+            self._on_click(float(message["x"]), float(message["y"]))

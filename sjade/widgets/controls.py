@@ -23,6 +23,16 @@ def row(*controls: Any) -> w.Box:
     return w.Box(controls, layout={"flex_flow": "row wrap", "align_items": "center"})
 
 
+def slider(label: str, value: int, low: int, high: int, width: int = 330) -> w.IntSlider:
+    return labelled(w.IntSlider(value, min=low, max=high, continuous_update=False), label, width)
+
+
+def paragraph(*lines: str, room: int = 2) -> str:
+    """It keeps `room` for so many lines, so that what is below it does not jump."""
+    style = f"line-height:1.4;margin:4px 0;min-height:{1.4 * room:g}em;text-align:left"
+    return f'<p class="mathjax_ignore" style="{style}">{"<br>".join(map(escape, lines))}</p>'
+
+
 def function_choice(number: int) -> w.Dropdown:
     problems = {number: cec2013(number, dim=2) for number in range(1, 29)}
     options = [(f"{p.name} {p.title} ({p.kind})", number) for number, p in problems.items()]

@@ -1,1 +1,1 @@
-"""`jade-screen`, the default of `minimize`. Start at `attempt.py`."""
+"""`jade-screen`, the default of `minimize`. Start at `search.py`."""

@@ -4,33 +4,34 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from sjade._support.checks import check_fields, flag, real_number, whole_number
+from sjade.algorithm.asking import Asker
 from sjade.algorithm.base import Settings
-from sjade.algorithm.screen.attempt import MOST_TRAINING_POINTS
-from sjade.algorithm.screen.restarts import screen_with_restarts
-from sjade.algorithm.task import Conversation, Task
-from sjade.algorithm.threads import on_one_thread
+from sjade.algorithm.screen.attempts import Attempts
+from sjade.algorithm.screen.evaluations import MOST_TRAINING_POINTS
+from sjade.algorithm.task import Task
 from sjade.surrogates import check_surrogate
 
 
 @dataclass(frozen=True, kw_only=True)
 class Screen(Settings):
-    """JADE for budgets of 20·D to 500·D: a model screens many trials, and few are evaluated.
+    """The default method, for budgets of 10·D to 500·D: models choose what is evaluated.
 
-    batch: points evaluated in a step, and so the most workers that can be kept busy.
+    batch: points evaluated in a step. By default one to four, which saves most evaluations.
     trials: trial vectors for each point of a population step; with 1 the model has no say there.
     jitter: noise on each mutant, as a share of the population's spread.
-    local_moves, coordinate_moves: the two kinds of step around the best point.
+    local_moves, coordinate_moves: whether to make descents, and jumps in one variable.
     surrogate: the model that screens the trials; a name, or anything with fit and predict.
     """
 
-    batch: int = 4
+    batch: int | None = None
     trials: int = 20
     jitter: float = 0.8
     local_moves: bool = True
     coordinate_moves: bool = True
     surrogate: Any = "rbf"
 
-    revision: ClassVar[int] = 3
+    revision: ClassVar[int] = 4
+    is_steady = True
     most_variables = 200
 
     def __post_init__(self) -> None:
@@ -42,8 +43,8 @@ class Screen(Settings):
             raise ValueError("Screen needs a surrogate; trials=1 leaves it no say")
         check_surrogate(self.surrogate)
 
-    def search(self, task: Task) -> Conversation:
-        return on_one_thread(screen_with_restarts(self, task))
+    def asker(self, task: Task) -> Asker:
+        return Attempts(self, task)
 
     def training_size(self, dim: int) -> int:
         return MOST_TRAINING_POINTS

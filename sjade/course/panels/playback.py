@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from html import escape
 from typing import Any
 
 import ipywidgets as w
@@ -17,7 +16,7 @@ from sjade.course.recording import Recording, record
 from sjade.problems import cec2013
 from sjade.studies.shipped import ARCHIVE_SIZES
 from sjade.surrogates import KNN, SVR, Boosting, Forest, Perfect, Random
-from sjade.widgets.controls import function_choice, labelled, row
+from sjade.widgets.controls import function_choice, labelled, paragraph, row, slider
 from sjade.widgets.panel import Panel
 
 MILLISECONDS_A_FRAME = 600
@@ -37,22 +36,13 @@ def _recorded(function: int, dim: int, ranker: str | None, seed: int) -> Recordi
     return replace(run, generations=run.generations[:-1]) if ranker else run
 
 
-def _slider(label: str, value: int, low: int, high: int, width: int = 330) -> w.IntSlider:
-    return labelled(w.IntSlider(value, min=low, max=high, continuous_update=False), label, width)
-
-
-def _paragraph(*lines: str) -> str:
-    text = "<br>".join(map(escape, lines))
-    return f'<p style="line-height:1.4;margin:4px 0;min-height:4.2em;text-align:left">{text}</p>'
-
-
 class Playback(Panel):
     """A function, a seed, and a generation that can be played or dragged."""
 
     def __init__(self, function: int, generation: int, seed: int) -> None:
         self.function = function_choice(function)
         self.seed = labelled(w.BoundedIntText(seed, min=0, max=10**9), "Seed", 140)
-        self.generation = _slider("Generation", generation, 1, generation, 420)
+        self.generation = slider("Generation", generation, 1, generation, 420)
         self.play = w.Play(generation, min=1, max=generation, interval=MILLISECONDS_A_FRAME)
         self.play.show_repeat = False
         for trait in ("max", "value"):
@@ -75,7 +65,7 @@ class StepPanel(Playback):
         self, function: int = 11, generation: int = 1, individual: int = 2, seed: int = 0
     ) -> None:
         super().__init__(function, generation, seed)
-        self.individual = _slider("Parent", individual, 0, JADE.population - 1, 280)
+        self.individual = slider("Parent", individual, 0, JADE.population - 1, 280)
         stages = [(f"{n} {stage.capitalize()}", stage) for n, stage in enumerate(STAGES, 1)]
         self.stage = w.ToggleButtons(
             options=stages, value="mutation", style={"button_width": "110px"}
@@ -92,7 +82,7 @@ class StepPanel(Playback):
 
     def view(self) -> Any:
         which = (*self.current(), self.individual.value, self.stage.value)
-        return [plot_step(*which, self.follow.value), _paragraph(tell_stage(*which))]
+        return [plot_step(*which, self.follow.value), paragraph(tell_stage(*which), room=3)]
 
 
 class ModelsPanel(Playback):
@@ -105,7 +95,7 @@ class ModelsPanel(Playback):
         sizes = [(f"{size} × µ", size) for size in sorted({1, archive, *ARCHIVE_SIZES})]
         self.archive = labelled(w.Dropdown(options=sizes, value=archive), "Archive size")
         self.shared = labelled(w.Checkbox(True, indent=False), "Same shades in all maps")
-        self.k = _slider("kNN: k", 4, 1, 20, 230)
+        self.k = slider("kNN: k", 4, 1, 20, 230)
         self.trees, self.rounds, self.C = (
             labelled(w.Dropdown(options=options, value=value), label)
             for label, options, value in [
@@ -201,4 +191,4 @@ class RoundsPanel(Playback):
         (recording, generation), (number, last) = self.current(), self._round_on_show()
         told = range(last + 1) if self.round is None else [number]
         story = [tell_round(recording, generation, each) for each in told]
-        return [plot_rounds(recording, generation, number), _paragraph(*story)]
+        return [plot_rounds(recording, generation, number), paragraph(*story, room=3)]
