@@ -12,6 +12,7 @@ from scipy import stats
 
 import sjade
 from sjade import analysis, plots
+from sjade.analysis.curves import savings
 from sjade.analysis.significance import holm, rank_sum, signed_rank
 from sjade.plots.axes import error_axis
 from sjade.plots.ranks import alike_groups
@@ -335,3 +336,24 @@ def test_figures_for_print_have_their_width_and_read_in_greyscale(width, inches)
         assert all(8 <= 0.75 * float(size) <= 9 for size in [*sizes, figure.layout.font.size])
     looks = {(trace.line.dash, trace.marker.symbol) for trace in figure.data if trace.name}
     assert len(looks) == len(results.methods) >= 7
+
+
+def test_without_an_optimum_a_saving_stops_counting_where_the_problem_is_solved():
+    def curve(*values):
+        def method(f, bounds, budget, seed):
+            for value in values:
+                f([value])
+
+        return method
+
+    methods = {"quick": curve(1e-5, 1e-5, 1e-5, 0), "exact": curve(1, 1, 0, 0)}
+    run = {
+        "problems": [sjade.Problem(lambda x: x[0], [(0, 1)])],
+        "runs": 1,
+        "budget": 4,
+        "workers": 1,
+    }
+    alone = sjade.study(methods, **run)
+    with_chance = sjade.study(methods | {"random": curve(1, 1, 1, 1)}, **run)
+    assert savings(alone, "quick", "exact").item() == 3 / 4
+    assert savings(with_chance, "quick", "exact").item() == 3

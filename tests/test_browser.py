@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import time
 
 import pytest
@@ -167,9 +169,44 @@ def test_a_study_from_controls_to_a_papers_table_and_what_a_reopened_notebook_sh
         page.close()
         page = open_notebook("study.ipynb", run=False)
         expect(page.get_by_text("Run this cell to start its panel.")).to_be_visible()
-        page.locator(".jupyter-widgets-error-widget").wait_for(state="attached", timeout=20_000)
+        page.get_by_text("model not found").wait_for(state="attached")
         page.screenshot(path=tmp_path / "reopened.png")
         expect(page.get_by_text("model not found")).to_be_hidden()
+
+
+def test_a_student_plays_both_rounds_of_the_game(tmp_path):
+    write_notebook(tmp_path / "game.ipynb", "from sjade.course import GamePanel\nGamePanel()")
+    with workbook(tmp_path) as open_notebook:
+        page = open_notebook("game.ipynb", height=720, width=1280)
+        square = page.locator(".nsewdrag[data-subplot=xy]")
+        for round_, clicks in {"blind": 25, "with a map": 6}.items():
+            button(page, round_).click()
+            for n in range(clicks):
+                expect(page.get_by_text(f"You have {25 - n} evaluations left")).to_be_visible()
+                square.click(position={"x": 20 + n * 97 % 250, "y": 20 + n * 53 % 250}, force=True)
+            ending = "You ended at" if clicks == 25 else "The model's guess"
+            expect(page.get_by_text(ending)).to_be_visible()
+            page.screenshot(path=tmp_path / f"{round_}.png")
+
+
+def test_a_panel_follows_a_journal_that_another_process_writes(tmp_path):
+    code = "from sjade.widgets import JournalPanel\nJournalPanel('run.csv')"
+    script = """
+import sjade
+f = lambda p: sjade.Outcome(p["a"] ** 2 + p["<b>"] ** 2, [0.5 - p["a"]])
+sjade.minimize(f, {"a": (-1, 1), "<b>": (-1, 1)}, budget=BUDGET, seed=0, journal="run.csv")
+"""
+    write_notebook(tmp_path / "follow.ipynb", code)
+    with workbook(tmp_path) as open_notebook:
+        page = open_notebook("follow.ipynb")
+        expect(page.get_by_text("Waiting for run.csv")).to_be_visible()
+        for budget in ("20", "40"):
+            subprocess.run([sys.executable, "-c", script.replace("BUDGET", budget)], cwd=tmp_path)
+            expect(page.get_by_text(f"run.csv has {budget} evaluations")).to_be_visible()
+        for view, text in {"Slices": "along each variable", "Constraints": "constraint 1"}.items():
+            page.get_by_label("Show", exact=True).select_option(label=view)
+            expect(page.get_by_text(text).first).to_be_visible()
+        expect(page.get_by_text("<b> = ")).to_be_visible()
 
 
 def test_running_a_panels_cell_again_ends_its_race(tmp_path):

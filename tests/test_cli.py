@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 import sjade
+from sjade._support.paths import NOTEBOOKS
 from sjade.cli import lab, main
 from sjade.cli.lab import prepare_folder
+from sjade.course.exercises import JUDGES
 
 STUDY = (
     "study --methods jade jade-knn --sweep archive=2,20 --functions 1-2 F15 --dim 2 --budget 1e2"
@@ -137,3 +139,12 @@ def test_unedited_notebooks_are_brought_up_to_date_even_after_being_run(tmp_path
         "new" in (mine / "run.ipynb").read_text()
         and "my notes" in (mine / "edited.ipynb").read_text()
     )
+
+
+def test_a_handout_has_every_exercise_and_no_answer_and_overwrites_nothing(tmp_path, capsys):
+    assert main(["handout", str(tmp_path)]) == 0
+    texts = [path.read_text(encoding="utf-8") for path in tmp_path.glob("*.ipynb")]
+    assert len(texts) == len(list(NOTEBOOKS.glob("*.ipynb")))
+    assert "".join(texts).count("No answer yet.") == len(JUDGES)
+    assert "<summary>Answer" not in "".join(texts)
+    assert main(["handout", str(tmp_path)]) == 2 and "already" in capsys.readouterr().err

@@ -12,6 +12,8 @@ from sjade.analysis import savings
 from sjade.course import installation
 from sjade.course.exercises import JUDGES
 from sjade.course.experiments import EXPERIMENTS, lesson_protocols
+from sjade.course.field.game import Landscape
+from sjade.course.field.inside import record_screen
 from sjade.course.outcomes import outcomes, scores
 from sjade.course.route import lessons
 from sjade.surrogates import KNN, SVR, Perfect, Random
@@ -19,7 +21,7 @@ from sjade.surrogates import KNN, SVR, Perfect, Random
 SOLUTION = re.compile(r"<details>.*?```python\n(.*?)```", re.DOTALL)
 SOLUTIONS = {
     re.search(r'check\("(.+?)"', code)[1]: code
-    for path in NOTEBOOKS.glob("0[2-6]-*.ipynb")
+    for path in NOTEBOOKS.glob("*.ipynb")
     for cell in nbformat.read(path, as_version=4).cells
     for code in SOLUTION.findall(cell.source)
 }
@@ -36,6 +38,12 @@ NEAR_MISSES = {
     "5.2": Random(),
     "6.1": SVR(standardize_targets=True),
     "6.2": sjade.JADE(surrogate="knn", n_init=20, adapt_n_init=False),
+    "16.1": 0.25,
+    "17.1": lambda mean, std: mean + 2 * std,
+    "17.2": lambda mean, std, best: np.maximum(best - mean, 0),
+    "18.1": lambda candidates, model, evaluate: evaluate(model.rank(candidates)[:4]),
+    "19.1": sjade.Screen(coordinate_moves=False),
+    "20.1": lambda plain, plain_own, assisted, assisted_own: assisted_own,
 }
 
 
@@ -222,3 +230,27 @@ def test_an_experiment_runs_live_on_a_function_with_no_shipped_runs():
     panel.job.wait()
     drawn = {trace.name: trace.x[-1] for trace in panel.shown.data if trace.name}
     assert drawn == dict.fromkeys(EXPERIMENTS["samples"].methods, 500)
+
+
+def test_the_recording_of_the_default_method_is_the_run_that_minimize_makes():
+    run = record_screen(21, seed=1)
+    rows = sjade.minimize(run.problem, budget=len(run.y), seed=1).evaluations
+    np.testing.assert_allclose(rows["value"][:15], run.y[:15], rtol=1e-6)
+    assert {step.move for step in run.steps} >= {"start", "leader", "population", "coordinate"}
+
+
+def test_each_infill_criterion_fails_where_the_lesson_says():
+    table = course.compare_criteria().set_axis(["mean", "lcb", "ei"], axis=1)
+    assert table.loc["two valleys", "mean"] > 0.2 > table.loc["two valleys", "ei"]
+    assert (
+        table.loc["one sharp valley"].idxmax() == "lcb" and table.loc["a hidden well", "ei"] > 0.2
+    )
+
+
+def test_the_games_two_rounds_hide_the_same_heights_in_other_places():
+    grid = np.stack(np.meshgrid(*[np.linspace(-100, 100, 201)] * 2), axis=-1).reshape(-1, 2)
+    blind, turned = Landscape(3)(grid), Landscape(3, turned=True)(grid)
+    np.testing.assert_allclose(np.sort(blind), np.sort(turned), atol=1e-9)
+    assert (blind.min(), blind.max()) == pytest.approx(
+        (0, 100)
+    ) and blind.argmin() != turned.argmin()

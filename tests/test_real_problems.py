@@ -112,6 +112,10 @@ def test_what_cannot_be_done_is_refused_before_the_first_evaluation(recorder, op
     assert not f.points
 
 
+def test_a_constraint_that_is_met_by_an_infinite_margin_does_not_blind_the_model():
+    assert sjade.minimize(lambda x: Outcome(sphere(x), [-np.inf]), BOX, budget=60).fun < 1e-4
+
+
 def test_an_outcome_refuses_truth_values_and_constraints_that_come_and_go():
     with pytest.raises(TypeError, match="stress - limit"):
         Outcome(1.0, [3.0, 2 < 3])

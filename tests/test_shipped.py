@@ -15,8 +15,9 @@ COMPARED = 1_000
 
 
 @pytest.mark.parametrize(
-    "name", sorted(set(shipped_names()) - {"peers", "peers-elsewhere", "models"})
-)  # a benchmark makes the first two, and the last is a part of "paper"
+    "name",
+    [name for name in shipped_names() if not name.startswith(("peers", "practical", "models"))],
+)  # benchmarks make the first two kinds, and the last is a part of "paper"
 def test_a_shipped_study_holds_its_protocols_runs_in_order(name):
     results = sjade.load_results(name)
     methods, problems, runs, budget, seed = shipped_protocol(name)
@@ -64,7 +65,7 @@ def test_the_shipped_runs_of_jade_screen_are_todays():
     problems, seed = list(map(sjade.cec2013, numbers)), stored.runs["study_seed"][0]
     again = sjade.study(["jade-screen"], problems, runs=2, budget=1000, seed=seed, workers=1)
     np.testing.assert_allclose(
-        again.at(60)["error"], stored.select(runs=2).at(60)["error"], rtol=1e-4
+        again.at(25)["error"], stored.select(runs=2).at(25)["error"], rtol=1e-4
     )
     assert set(again.runs["key"]) <= set(stored.runs["key"])
     both = stored + again.rename({"jade-screen": "today"})

@@ -126,4 +126,7 @@ class Model:
                 f"{type(self.surrogate).__name__}.predict must return one number for each of "
                 f"{count} points; got shape {np.shape(answer)}"
             )
-        return predictions * (self._scale or 1.0)
+        if self._scale in (None, 1.0):
+            return predictions
+        with np.errstate(over="ignore"):
+            return predictions * self._scale

@@ -18,7 +18,7 @@ from sjade.course.figures.landscape import plot_gallery
 from sjade.course.figures.populations import plot_populations
 from sjade.course.installation import WidgetCheck, check_installation
 from sjade.course.libraries import beside_the_libraries
-from sjade.course.outcomes import results_of
+from sjade.course.outcomes import real_jobs, results_of
 from sjade.course.panels.experiments import ExperimentPanel
 from sjade.course.panels.playback import ModelsPanel, RoundsPanel, StepPanel
 from sjade.course.recording import record
@@ -50,6 +50,7 @@ __all__ = [
     "plot_gallery",
     "plot_populations",
     "plot_starts",
+    "real_jobs",
     "record",
     "results_of",
     "route",

@@ -4,6 +4,7 @@ import pandas as pd
 from scipy.stats import gmean
 
 from sjade._support.checks import one_of
+from sjade._support.paths import DATA
 from sjade.analysis.comparison import compare, totals
 from sjade.analysis.curves import savings
 from sjade.course.experiments import EXPERIMENTS
@@ -41,3 +42,10 @@ def scores(outcomes: pd.DataFrame, results: Results) -> pd.DataFrame:
             "wins/draws/losses": by_method["sign"].agg(totals),
         }
     ).join(runs)
+
+
+def real_jobs(kind: str) -> pd.DataFrame:
+    """Medians of the shipped runs on "constrained", "noisy" or "mixed" problems."""
+    runs = pd.read_csv(DATA / "real-jobs.csv")
+    one_of("kind", kind, runs["kind"].unique())
+    return runs[runs["kind"] == kind].pivot_table("result", "problem", "method", "median")

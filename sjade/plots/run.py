@@ -23,6 +23,7 @@ from sjade.running.result import Result
 from sjade.studies.results import errors_of
 
 MOST_POINTS, MOST_BARS = 2_000, 25
+NOT_FEASIBLE = "violates a constraint, or fails"
 
 
 def plot_run(result: Result) -> go.Figure:
@@ -53,7 +54,7 @@ def plot_importance(table: pd.DataFrame, caption: str) -> go.Figure:
     shown = table["importance"].head(MOST_BARS)[::-1]
     bars = go.Bar(x=shown, y=shown.index.map(as_text), orientation="h", marker_color=BLUE)
     x_axis = {"tickformat": ".0%", "title": {"text": "share of the variation over the whole box"}}
-    title, height = f"Which variables matter, by {caption}", 30 + 24 * len(shown)
+    title, height = f"Which variables matter, {caption}", 30 + 24 * len(shown)
     return framed([bars], title, height, SCREEN, xaxis=x_axis, yaxis={"type": "category"})
 
 
@@ -79,12 +80,12 @@ def plot_slices(table: pd.DataFrame, caption: str) -> go.Figure:
             shaded = {"fill": "tonexty", "fillcolor": translucent(BLUE, 0.15)}
             traces += [band | {"y": rows["low"]}, band | shaded | {"y": rows["high"]}]
         if not rows["feasible"].all():
-            outside = {"name": "violates a constraint", "line": {"color": GREY, "dash": "dot"}}
+            outside = {"name": NOT_FEASIBLE, "line": {"color": GREY, "dash": "dot"}}
             traces.append(drawn | outside | {"y": rows["mean"]})
         inside = {"name": "model ± 2 standard deviations", "line": {"color": BLUE}}
         traces.append(drawn | inside | {"y": rows["mean"].where(rows["feasible"])})
         traces.append(_best(at[rows["best"]], rows["mean"][rows["best"]]) | axes)
-    return grid.figure(_named_once(traces), f"The value along each variable, by {caption}")
+    return grid.figure(_named_once(traces), f"The value along each variable, {caption}")
 
 
 def plot_contour(table: pd.DataFrame, caption: str) -> go.Figure:
@@ -118,9 +119,9 @@ def plot_contour(table: pd.DataFrame, caption: str) -> go.Figure:
             traces.append(_marks(x, y, "evaluations", size=4, color=SKY) | axes)
         elif (out := ~table["feasible"]).any():
             look = {"symbol": "x-thin", "size": 4, "line": {"width": 1, "color": "#dddddd"}}
-            traces.append(_marks(across[out], up[out], "violates a constraint", **look) | axes)
+            traces.append(_marks(across[out], up[out], NOT_FEASIBLE, **look) | axes)
         traces.append(_best(across[table["best"]], up[table["best"]]) | axes)
-    return grid.figure(_named_once(traces), f"The plane through the best point, by {caption}")
+    return grid.figure(_named_once(traces), f"The plane through the best point, {caption}")
 
 
 def _places(column: pd.Series) -> pd.Series:

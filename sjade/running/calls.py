@@ -78,6 +78,7 @@ class Calls(NamedTuple):
         G = np.full((len(self.values), len(names)), np.nan)
         for row, details in self.details.items():
             G[row] = [details.constraints.get(name, np.nan) for name in names]
+        G[np.isneginf(G)] = -1.0  # met, but too far away for a model
         return G
 
     def table(self, space: Space) -> "pd.DataFrame":

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy.spatial.distance import cdist
 
 from sjade._support.arrays import Flags, Floats, Indices
 from sjade._support.checks import one_of
@@ -18,7 +19,7 @@ from sjade.surrogates.local_process import LocalProcess
 if TYPE_CHECKING:
     from sjade.running.result import Result
 
-MOST_POINTS, MOST_VARIABLES = 150, 200
+MOST_POINTS, MOST_VARIABLES, MOST_COMPARED = 150, 200, 5_000
 CLOSEST = 0.02 * EDGE  # two points nearer than this say the same about the whole box
 TUNING_STEPS = 30
 PREDICTIONS = 10_000  # behind the importances
@@ -43,6 +44,8 @@ class Explanation:
             raise ValueError(f"The views take up to {MOST_VARIABLES} variables, not {space.dim}")
         self._X, y, G = calls.X[usable], result.sign * calls.values[usable], G[usable]
         offsets = self._offsets(self._X)
+        self._failures = self._offsets(calls.X[~usable][-MOST_COMPARED:])
+        self._successes = offsets[-MOST_COMPARED:]
         rows = _spread_out(offsets, 0 if result.stderr else CLOSEST)
         self._floor, self._ceiling = y.min(), y.max()
         with ONE_THREAD:
@@ -51,9 +54,9 @@ class Explanation:
                 for column in (y - self._floor, *G.T)
             )
         right = (1 + rank_agreement(self._model.left_out(), y[rows[1:]])) / 2
-        self.caption = f"a model of {rows.size} of {usable.sum():,} evaluations"
+        self.caption = f"from a model of {rows.size} evaluations"
         if not np.isnan(right):
-            self.caption += f", which orders {right:.0%} of left-out pairs rightly"
+            self.caption += f" that ranks {right:.0%} of left-out pairs correctly"
 
     @cached_property
     def importance(self) -> pd.DataFrame:
@@ -135,6 +138,10 @@ class Explanation:
         feasible = np.array([not cheap or cheap.are_met(x) for x in X])
         for model in self._limits:
             feasible &= model.predict(offsets)[0] <= 0
+        if len(self._failures):  # a point is taken to fail if the nearest evaluation did
+            feasible &= cdist(offsets, self._successes).min(1) <= cdist(
+                offsets, self._failures
+            ).min(1)
         return feasible | (self._result.point == X).all(axis=1)
 
     def _described(self, table: pd.DataFrame) -> pd.DataFrame:

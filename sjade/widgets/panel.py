@@ -23,7 +23,7 @@ ERROR_STYLE = "color:#7a0014;background:#fde8ea;padding:4px 10px;line-height:1.4
 # A saved notebook keeps this output but not the widget. While a live panel is there, it hides.
 ASLEEP = """<style>
 .jp-OutputArea:has(.sjade-panel) .jp-OutputArea-child:has(.sjade-asleep),
-.jp-OutputArea:has(.sjade-asleep):not(:has(.sjade-panel)) .jupyter-widgets-error-widget,
+.jp-OutputArea:has(.sjade-asleep):not(:has(.sjade-panel)) .jupyter-widgets,
 body[data-voila] .sjade-asleep {display: none}
 </style><p class="sjade-asleep">Run this cell to start its panel.</p>"""
 

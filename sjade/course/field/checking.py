@@ -45,7 +45,7 @@ def plot_check(run: Recording, generation: int) -> go.Figure:
         axes = grid.panel(number, title, *WHOLE_BOX.axes(number, **NO_TICKS))
         drawn = [
             markers("evaluated", run.X[:paid], BLACK, size=6),
-            markers("offspring", step.offspring.x, ORANGE, "diamond", 8),
+            markers("offspring", step.offspring.x, ORANGE, "diamond", 10, cliponaxis=False),
             markers("true minimum", f.x_optimum, RED, "x", 11),
         ]
         traces.append(Surface.of(function, WHOLE_BOX, 90).trace() | axes)
@@ -74,7 +74,7 @@ class ControlPanel(Panel):
         favourite = step.offspring.q.argmin()
         story = (
             f"After {step.after['nfev']} true evaluations, the search believes that its best "
-            f"offspring has an error of {step.offspring.q[favourite] - optimum:.3g}. In truth it is "
+            f"offspring has an error of {step.offspring.q[favourite] - optimum:.3g}. Truly it is "
             f"{step.true_offspring[favourite] - optimum:.3g}."
         )
         return [plot_check(run, self.generation.value), paragraph(story)]
@@ -97,7 +97,7 @@ def median_errors(
 def compare_controls(
     problem: Problem, budget: int, surrogate: Any = "rbf", runs: int = 5
 ) -> pd.DataFrame:
-    """Median errors. "No control" leaves the model alone for 30 generations at a time."""
+    """Median errors. "No control" evaluates only every 31st generation."""
     columns = {
         name: median_errors(
             problem,

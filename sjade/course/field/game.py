@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from sjade._support.arrays import Floats
 from sjade.algorithm.jade import random_points
 from sjade.algorithm.state import EDGE
-from sjade.course.figures.landscape import NO_TICKS, WHOLE_BOX, Surface, markers
+from sjade.course.figures.landscape import NO_TICKS, PALE, WHOLE_BOX, Surface, markers
 from sjade.plots.style import BLUE, GREY, ORANGE, RED, Grid
 from sjade.running.minimize import minimize
 from sjade.surrogates import RBF
@@ -69,12 +69,12 @@ def _game(seed: int) -> tuple[dict[str, Landscape], dict[str, Floats]]:
 def plot_game(seed: int, clicks: dict[str, list[Any]], round_: str) -> go.Figure:
     (landscapes, rivals), grid = _game(seed), Grid(2, 2, 300, gap=(0.1, 0))
     f, X = landscapes[round_], np.reshape(clicks[round_], (-1, 2))
-    title, surface = "Click to evaluate", Surface.of(f, WHOLE_BOX, 101).trace()
+    title, surface = "Click to evaluate", Surface.of(f, WHOLE_BOX, 101).trace(colours=PALE)
     if len(X) == CLICKS:
         title = "The truth. Darker is lower"
     elif round_ != "blind" and len(X) >= RBF().points_needed(2):
         title = "The model's guess. Darker is lower"
-        surface = Surface.of(RBF().fit(X, f(X)).predict, WHOLE_BOX, 101).trace()
+        surface = Surface.of(RBF().fit(X, f(X)).predict, WHOLE_BOX, 101).trace(colours=PALE)
     else:
         surface |= {"z": 0 * surface["z"], "colorscale": BLANK}
     x_axis, y_axis = WHOLE_BOX.axes(fixedrange=True, **NO_TICKS)

@@ -22,7 +22,7 @@ def needs(results: Results, problem: str, target: float) -> pd.DataFrame:
     for method, runs in chosen.runs.reset_index(drop=True).groupby("method", sort=False):
         has_reached = np.median(chosen.errors[runs.index], axis=0) <= target
         evaluations = chosen.checkpoints[has_reached.argmax()] if has_reached.any() else np.inf
-        rows[method] = evaluations, runs["seconds"].sum() / runs["nfev"].sum()
+        rows[method] = evaluations, (runs["seconds"] / runs["nfev"]).median()
     return pd.DataFrame.from_dict(rows, "index", columns=["evaluations", "own seconds"])
 
 
@@ -41,7 +41,7 @@ def plot_paying(table: pd.DataFrame, cost: float, title: str) -> go.Figure:
     }
     y_axis = {
         "type": "log",
-        "dtick": "D2",
+        "tickvals": [1, 2, 5, 10, 20, 50, 100],
         "title": {"text": "time, over the quickest's"},
         "range": [-0.05, 2],
     }

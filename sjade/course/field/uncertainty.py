@@ -122,7 +122,7 @@ def plot_infill(curve: str, criterion: str, number: int) -> go.Figure:
     shown, which = (np.exp(-step.score), "highest") if criterion == "ei" else (step.score, "lowest")
     axes = grid.panel(
         1,
-        f"The {CRITERIA[criterion]}: go where it is {which}",
+        f"The {which} {CRITERIA[criterion]}",
         {"range": [0, 1]},
         {"exponentformat": "e"},
     )
@@ -137,7 +137,7 @@ def plot_infill(curve: str, criterion: str, number: int) -> go.Figure:
 class InfillPanel(Panel):
     """A Gaussian process in one dimension, and the point that each criterion would try next."""
 
-    def __init__(self, curve: str = "two valleys", criterion: str = "ei", step: int = 1) -> None:
+    def __init__(self, curve: str = "two valleys", criterion: str = "ei", step: int = 4) -> None:
         self.curve = labelled(w.Dropdown(options=list(CURVES), value=curve), "Function")
         options = [(name, key) for key, name in CRITERIA.items()]
         self.criterion = labelled(w.Dropdown(options=options, value=criterion), "Criterion")
