@@ -14,6 +14,7 @@ import pyarrow.compute as pc
 from nbclient import NotebookClient
 
 import sjade
+from sjade import course
 from sjade._support.paths import NOTEBOOKS
 from sjade.studies.protocol import cec2013_suite
 from sjade.studies.results import with_column
@@ -82,6 +83,21 @@ def stored_views() -> None:
         "the other views": slowest_answer(other.kind),
     }.items():
         print(f"slowest answer, {name}: {1000 * seconds:.0f} ms")
+
+
+def lessons() -> None:
+    game = course.GamePanel()
+    game.round.value = "with a map"
+    clicks = [timed(partial(game.click, x, x * x % 100)) for x in range(-96, 100, 8)]
+    print(f"slowest answer, GamePanel: {1000 * max(clicks):.0f} ms")
+    infill, control, inside = course.InfillPanel(), course.ControlPanel(), course.ScreenPanel()
+    for panel, changes in {
+        infill: {"criterion": "lcb", "curve": "a hidden well", "step": 7},
+        control: {"control": "ranking", "host": "CMA-ES", "function": 6, "generation": 3},
+        inside: {"function": 2, "step": 20, "seed": 1},
+    }.items():
+        waits = [timed(partial(setattr, getattr(panel, k), "value", v)) for k, v in changes.items()]
+        print(f"slowest answer, {type(panel).__name__}: {1000 * max(waits):.0f} ms")
 
 
 def store_copies(name: str, copies: int, folder: str) -> int:
@@ -174,6 +190,7 @@ PARTS = {
         three_ways,
         live_panel,
         stored_views,
+        lessons,
         ten_times_the_results,
         a_large_sweep,
         a_study_in_three_ways,

@@ -51,8 +51,9 @@ class Task:
     @property
     def is_continuous(self) -> Flags:
         flags = np.ones(self.dim, dtype=bool)
-        for discrete in (list(self.whole), *self.choices):
-            flags[discrete] = False
+        flags[list(self.whole)] = False
+        for choice in self.choices:
+            flags[choice] = False
         return flags
 
     @property

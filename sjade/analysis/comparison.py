@@ -182,10 +182,13 @@ def pairwise_table(results: Results, **options: Any) -> Table:
     """Every method against every other."""
     test, methods = Test(**options), results.methods
     comparison = _compare_pairs(results, list(combinations(methods, 2)), test)
-    cells = pd.DataFrame("", pd.Index(methods, name="method"), methods)
-    for (method, rival), signs in comparison.groupby(["method", "baseline"])["sign"]:
-        cells.loc[method, rival] = totals(signs)
-        cells.loc[rival, method] = "/".join(reversed(totals(signs).split("/")))
+    signs = defaultdict(list)
+    for method, rival, sign in comparison[["method", "baseline", "sign"]].to_numpy():
+        signs[method, rival].append(sign)
+    counts = {pair: totals(each) for pair, each in signs.items()}
+    counts |= {pair[::-1]: "/".join(text.split("/")[::-1]) for pair, text in counts.items()}
+    rows = [[counts.get((method, rival), "") for rival in methods] for method in methods]
+    cells = pd.DataFrame(rows, pd.Index(methods, name="method"), methods)
     what = "Wins/draws/losses of the row's method against the column's, over the problems."
     return Table.of(cells, _caption(what, results, comparison, test))
 

@@ -17,7 +17,7 @@ class Batch:
     def __init__(self, tickets: Indices, X: Floats) -> None:
         self.tickets, self.X = tickets, X
         self.values, self.attempts = np.empty(len(X)), np.zeros(len(X), dtype=int)
-        self.is_told, self.is_asked = np.zeros((2, len(X)), dtype=bool)
+        self.is_told, self.is_asked = np.zeros(len(X), dtype=bool), np.zeros(len(X), dtype=bool)
         self.details: dict[int, Details] = {}
 
     def __len__(self) -> int:
@@ -26,6 +26,10 @@ class Batch:
     @property
     def waiting(self) -> Indices:
         return (~self.is_told).nonzero()[0]
+
+    @property
+    def told(self) -> int:
+        return int(np.count_nonzero(self.is_told))
 
     @property
     def pending(self) -> Indices:

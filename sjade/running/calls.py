@@ -52,7 +52,7 @@ class Calls(NamedTuple):
     def of(cls, X: Floats, answers: Floats | list[Answer], reason: str = "") -> "Calls":
         """A `reason` says why an evaluation raised an error."""
         details: dict[int, Details] = {}
-        if isinstance(answers, list) and Outcome in map(type, answers):
+        if isinstance(answers, list) and Outcome in set(map(type, answers)):
             for row, answer in enumerate(answers):
                 if isinstance(answer, Outcome):
                     details[row] = Details("", answer.named_constraints, answer.extras)
@@ -95,7 +95,7 @@ class Calls(NamedTuple):
 
 
 def joined(parts: Sequence[Calls], variables: int) -> Calls:
-    details, start = {}, 0
+    details, start = dict[int, Details](), 0
     for part in parts:
         details |= {start + row: each for row, each in part.details.items()}
         start += len(part.values)

@@ -36,10 +36,10 @@ class Goal:
     def for_search(self, calls: Calls) -> tuple[Floats, Floats]:
         """The values to minimise, and the constraints. A point that the user ran although it
         violates a cheap constraint counts as a failure."""
-        y = self._sign * calls.values
+        y = calls.values if self._sign > 0 else -calls.values
         if self._cheap:
-            y[[not self._cheap.are_met(x) for x in calls.X]] = np.nan
-        return y, calls.constraints(self._names or [])
+            y = np.where([self._cheap.are_met(x) for x in calls.X], y, np.nan)
+        return y, calls.constraints(self._names) if self._names else calls.X[:, :0]
 
     def check(self, calls: Calls) -> None:
         """Every evaluation with a finite value must give the same constraints."""
@@ -63,12 +63,14 @@ class Goal:
     def note(self, calls: Calls) -> None:
         self.check(calls)
         y, G = self.for_search(calls)
-        if not (G.size or (y < self._standing[1]).any()):
+        if not y.size:
             return
-        violations = np.where(np.isnan(y), np.nan, G.max(axis=1, initial=0))
-        row = int(np.lexsort((y, violations))[0])
-        if (violations[row], y[row]) < self._standing:
-            self._standing, self._x = (violations[row], y[row]), calls.X[row]
+        row, violation = int(y.argmin()), 0.0
+        if G.size or y[row] != y[row]:  # argmin stops at the first NaN
+            violations = np.where(np.isnan(y), np.nan, G.max(axis=1, initial=0))
+            violation = violations[row := int(np.lexsort((y, violations))[0])]
+        if (violation, y[row]) < self._standing:
+            self._standing, self._x = (violation, y[row]), calls.X[row]
             self.details = calls.details.get(row, Details())
 
     @property

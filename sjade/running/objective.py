@@ -20,7 +20,8 @@ class Objective:
         if self.vectorized:
             return as_answer(self.answers(x[np.newaxis])[0])
         try:
-            return as_answer(self.function(self._argument(x)))
+            returned = self.function(self._argument(x))
+            return returned if isinstance(returned, float) else as_answer(returned)  # for speed
         finally:
             if heard:  # then whatever came back is not the function's true answer
                 raise_if_heard()

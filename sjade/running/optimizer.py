@@ -90,12 +90,15 @@ class Optimizer(BaseRun):
 
     @property
     def done(self) -> bool:
-        self._refill()
-        return self._is_over
+        if self._is_over:
+            return True
+        if not len(self._batch):
+            self._propose(None)
+        return self._is_exhausted and not self._batch.waiting.size
 
     @property
     def nfev(self) -> int:
-        return self.ledger.nfev + int(np.count_nonzero(self._batch.is_told))
+        return self.ledger.nfev + self._batch.told
 
     @property
     def pending(self) -> Any:
@@ -269,7 +272,7 @@ class Optimizer(BaseRun):
                 self.journal.record(told, settled)
         finally:
             self._goal.note(told)
-            if batch.is_told.all():
+            if batch.told == len(batch):
                 self._hand_over()
         if self.optimum is not None:
             check_optimum(self.optimum, if_feasible(*self._goal.for_search(told)))
@@ -280,11 +283,15 @@ class Optimizer(BaseRun):
         batch = self._batch
         if self._retries and self._retry() and not self._is_asynchronous:
             return
-        rows = slice(None) if batch.is_told.all() else batch.is_told
-        told, self._batch = batch.calls(rows), batch.without_the_told()
+        if batch.told == len(batch):
+            tickets, told = batch.tickets, Calls(batch.X, batch.values, batch.details)
+            self._batch = Batch(tickets[:0], batch.X[:0])
+        else:
+            tickets, told = batch.tickets[batch.is_told], batch.calls(batch.is_told)
+            self._batch = batch.without_the_told()
         self._keep(told)
         self._has_broken = True
-        self._search.learn(batch.tickets[rows], told.X, *self._goal.for_search(told))
+        self._search.learn(tickets, told.X, *self._goal.for_search(told))
         self._has_broken = False
 
     def _retry(self) -> bool:

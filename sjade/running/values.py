@@ -43,7 +43,7 @@ class Outcome:
         object.__setattr__(self, "value", _as_number(self.value))
         if isinstance(given, Mapping) and numbers.size != len(given):
             raise BadObjective(f"Each named constraint must be one number; got {given!r}")
-        plain = numbers.ravel().tolist()
+        plain: Any = numbers.ravel().tolist()
         plain = dict(zip(given, plain, strict=True)) if isinstance(given, Mapping) else plain
         object.__setattr__(self, "constraints", plain)
         object.__setattr__(self, "extras", {str(k): v for k, v in self.extras.items()})

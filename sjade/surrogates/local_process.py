@@ -82,7 +82,7 @@ def _posterior(
     z: Floats, Z: Floats, sharpness: float, w: Floats, alpha: Floats, inverse_root: Floats
 ) -> tuple[float, Floats, float, Floats]:
     """The mean of f(z) − f(0) and its gradient, then the standard deviation and its gradient."""
-    k, slopes, length = np.empty(len(Z)), np.empty(Z.shape), z @ z
+    k, slopes, length = np.empty(len(Z)), np.empty(Z.shape), np.dot(z, z)
     smooth, rough, smooth_slope, rough_slope = _variograms(length, sharpness)
     own = w[SMOOTH] * smooth + w[ROUGH] * rough
     own_slope = 2 * (w[SMOOTH] * smooth_slope + w[ROUGH] * rough_slope)
@@ -106,7 +106,7 @@ def _posterior(
     white = inverse_root @ k
     deviation = np.sqrt(max(prior - white @ white, JITTER * prior) + 1e-300)
     rise = (own_slope + w[LINEAR] + 2 * curved * length) * z - (white @ inverse_root) @ slopes
-    return alpha @ k, alpha @ slopes, deviation, rise / deviation
+    return np.dot(alpha, k), alpha @ slopes, deviation, rise / deviation
 
 
 class LocalProcess:

@@ -43,7 +43,7 @@ class Descent:
     def candidates(self, rng: Generator, gate: Gate, optimism: float) -> Floats:
         """The most promising first."""
         known, task = self.known, self.task
-        if (told := np.count_nonzero(~known.is_pending)) > self._told:
+        if (told := int(np.count_nonzero(~known.is_pending))) > self._told:
             steps = min(MOST_FIT_STEPS, max(1, len(self.trail) - self._steps))  # one for each value
             (self.settle_on_the_best_mean if task.noisy else self.fit)(steps)
             self._told, self._steps = told, len(self.trail)
@@ -105,7 +105,7 @@ class Descent:
         """To the nearest points, which it returns with the centre first."""
         known, dim = self.known, self.task.dim
         is_its_own = self.sees_all or (known.source < 0) | (known.source == self.number)
-        rows = np.flatnonzero(is_its_own & known.is_usable)
+        rows: Indices = np.flatnonzero(is_its_own & known.is_usable)
         rows = self._nearest(np.append(self.centre, rows[rows != self.centre]))
         offsets, y, G = self.offsets(rows), known.y[rows] / 2, known.G[rows]
         self._floor = y.min()

@@ -82,7 +82,7 @@ class Population:
         x, known = self.known.X[self.members()], self.known
         if len(x) == self.size and np.sqrt(x.var(axis=0).mean()) < tuned.COLLAPSED * EDGE:
             self.first_row, x = len(known), x[:0]
-        proposed = np.count_nonzero(known.source[self.first_row :] == POPULATION)
+        proposed = int(np.count_nonzero(known.source[self.first_row :] == POPULATION))
         return max(self.size - proposed, int(len(x) < LEAST_MEMBERS))
 
     def members(self) -> Indices:

@@ -30,8 +30,8 @@ CONTROLS: dict[str, dict[str, Any]] = {
 
 @lru_cache(16)
 def _recorded(function: int, host: str, control: str, seed: int) -> Recording:
-    method = HOSTS[host](surrogate=RBF(choose_every=1), population=POPULATION, **CONTROLS[control])
-    budget = POPULATION * {"no control": 2, "generations": 8}.get(control, 12)
+    method = HOSTS[host](surrogate=RBF(), population=POPULATION, **CONTROLS[control])
+    budget = POPULATION * {"no control": 2, "generations": 8}.get(control, 15)
     return record(cec2013(function, 2), method, budget=budget, seed=seed)
 
 
@@ -65,6 +65,7 @@ class ControlPanel(Panel):
         self.seed = labelled(w.BoundedIntText(seed, min=0, max=10**9), "Seed", 140)
         self.generation = slider("Generation", generation, 1, GENERATIONS)
         top, below = [self.function, self.seed], [self.host, self.control, self.generation]
+        _recorded(function, "CMA-ES", control, seed)  # pycma takes a second to load
         self.assemble([row(*top), row(*below)], top + below)
 
     def view(self) -> Any:

@@ -24,7 +24,7 @@ from sjade.widgets.controls import labelled, paragraph, row, slider
 from sjade.widgets.panel import Panel
 
 LINE, START, STEPS = np.linspace(0, 1, 401), [20, 140, 260, 390], 8
-LENGTH = 0.25  # the length scale is given, because four points are too few to learn it from
+LENGTH = 0.12  # the length scale is given, because four points are too few to learn it from
 CRITERIA = {"mean": "mean", "lcb": "lower confidence bound", "ei": "expected improvement"}
 
 
