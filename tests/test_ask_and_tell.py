@@ -116,6 +116,14 @@ def test_a_wrong_tell_names_its_fault_and_changes_nothing():
     assert (optimizer.nfev, len(optimizer.pending)) == (0, 1)
 
 
+def test_a_whole_plate_of_new_points_spreads_beyond_the_best_ones_neighbourhood():
+    optimizer = sjade.Optimizer(BOX, budget=1_000, seed=0)
+    optimizer.tell(points := optimizer.ask(20), (points**2).sum(axis=1))
+    plate = optimizer.ask(384)
+    assert len(np.unique(plate, axis=0)) == 384
+    assert np.mean(np.linalg.norm(plate, axis=1) < 0.02) < 0.1  # where the descent would go
+
+
 def test_when_no_new_point_can_be_given_the_error_says_what_to_do():
     generation = sjade.Optimizer(BOX, method="jade", seed=0)
     assert [len(generation.ask(8)) for _ in range(3)] == [8, 8, 4]

@@ -145,6 +145,6 @@ def test_a_handout_has_every_exercise_and_no_answer_and_overwrites_nothing(tmp_p
     assert main(["handout", str(tmp_path)]) == 0
     texts = [path.read_text(encoding="utf-8") for path in tmp_path.glob("*.ipynb")]
     assert len(texts) == len(list(NOTEBOOKS.glob("*.ipynb")))
-    assert "".join(texts).count("No answer yet.") == len(JUDGES)
+    assert "".join(texts).count('check(\\"') == len(JUDGES)
     assert "<summary>Answer" not in "".join(texts)
     assert main(["handout", str(tmp_path)]) == 2 and "already" in capsys.readouterr().err

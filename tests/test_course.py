@@ -236,7 +236,10 @@ def test_the_recording_of_the_default_method_is_the_run_that_minimize_makes():
     run = record_screen(21, seed=1)
     rows = sjade.minimize(run.problem, budget=len(run.y), seed=1).evaluations
     np.testing.assert_allclose(rows["value"][:15], run.y[:15], rtol=1e-6)
-    assert {step.move for step in run.steps} >= {"start", "leader", "population", "coordinate"}
+    moves = {
+        step.move for each in (run, record_screen(16), record_screen(1)) for step in each.steps
+    }
+    assert moves == {"start", "leader", "scout", "population", "coordinate"}
 
 
 def test_each_infill_criterion_fails_where_the_lesson_says():

@@ -1,6 +1,7 @@
 """What `Optimizer` needs of a search, and how a search that works in generations provides it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
@@ -33,6 +34,8 @@ class Generations:
 
     def __init__(self, search: Callable[[Task], Conversation], task: Task) -> None:
         self._search, self._task = search, task
+        # The search begins only once it is asked, but wrong settings are to be refused now.
+        search(replace(task, earlier=None))
         self._conversation: Conversation | None = None
         self._next = self._asked = np.empty((0, 0))
 

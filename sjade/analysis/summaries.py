@@ -55,7 +55,8 @@ def journal_table(results: Results, baseline: str = "jade", **options: Any) -> T
         _ranks(results, runs, "mean"),
     )
     signs = comparison.pivot(index=["problem", "dim"], columns="method", values="sign")
-    marks = (" " + signs.replace({DRAW: "≈", "-": "−"})).reindex_like(means).fillna("")
+    marks = (" " + signs.replace({DRAW: "≈", "-": "−"})).reindex_like(means)
+    marks = marks.astype(object).fillna("")
     numbers = means.map("{:.2e}".format, "ignore") + spreads.map(
         " ({:.2e})".format, "ignore"
     ).fillna("")

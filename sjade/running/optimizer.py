@@ -92,7 +92,7 @@ class Optimizer(BaseRun):
     def done(self) -> bool:
         if self._is_over:
             return True
-        if not len(self._batch):
+        if not len(self._batch) and not self._has_broken:
             self._propose(None)
         return self._is_exhausted and not self._batch.waiting.size
 
@@ -112,7 +112,9 @@ class Optimizer(BaseRun):
         generation. `ask()` gives all that the method is waiting for, pending ones included.
         """
         count = None if n is None else whole_number("n", n, 1, MOST_AT_ONCE)
-        if self._is_over or (count is None and self.done):
+        if count is None:
+            self._refill()
+        if self._is_over:
             raise RuntimeError("The run is done: see optimizer.result()")
         rows = self._waiting() if count is None else self._new_rows(count)
         if not rows.size:

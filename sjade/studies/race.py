@@ -97,10 +97,10 @@ class Race:
             self.standings[name] = self._standing(runs, marks)
 
     def _standing(self, runs: list[Any], marks: list[tuple[float, float]]) -> Standing:
-        reached = [self.budget if run.done else run.nfev for run in runs]
+        results = [run.result() for run in runs]
+        reached = [self.budget if result.success else result.nfev for result in results]
         grid = checkpoints(self.budget)
         nfev = np.append(grid[grid < min(reached)], min(reached))
-        results = [run.result() for run in runs]
         return Standing(
             nfev,
             errors_of(np.array([result.best_at(nfev) for result in results]), self.problem.optimum),

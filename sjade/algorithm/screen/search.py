@@ -29,10 +29,13 @@ GROUP = 4  # points that the population and the coordinate move propose in one s
 IDLE_STEPS = 10  # that find no new point, before random ones are tried
 STAND_INS = 30  # random points, for a point of the design that cannot be used
 DRAWN_IN = 0.8  # of the way to the best point, where few points work
+CROWD = 3  # for each of D + 2: the most steps of descents that may be pending
 CONVERGED = 1e-13  # a recent gain below this share of the value is rounding
 
 
 class Screening:
+    """One attempt. `known` holds its points, in the order that they were proposed."""
+
     def __init__(self, settings: Any, task: Task, gate: Gate, rng: Any, length: int) -> None:
         self.settings, self.task, self.gate, self.rng = settings, task, gate, rng
         self.end = min(task.budget, task.ledger.nfev + length)
@@ -85,22 +88,24 @@ class Screening:
     def odds(self) -> dict[Callable[[int], None], float]:
         """For one step. Those of a move that proposes a group are divided by its size."""
         odds: dict[Callable[[int], None], float] = {self.evolve: tuned.POPULATION_ODDS / GROUP}
-        if self.task.noisy or not self.leader:
-            return odds | {self.lead: tuned.NOISY_ODDS * bool(self.leader)}
-        leader, y, is_local = self.leader, self.known.y, self.settings.local_moves
-        gain, value = leader.recent_gain, float(y[leader.centre])
-        whole_gain = abs(float(y[self.scouting.starts[0]]) - value)
+        known, leader = self.known, self.leader
+        # Many steps from one model would crowd one spot, and make that model slow.
+        crowd = np.count_nonzero(known.is_pending & (known.source >= 0))
+        may_descend = self.settings.local_moves and crowd < CROWD * (self.task.dim + 2)
+        if self.task.noisy or not leader:
+            return odds | {self.lead: tuned.NOISY_ODDS * bool(leader and may_descend)}
+        gain, value = leader.recent_gain, float(known.y[leader.centre])
+        whole_gain = abs(float(known.y[self.scouting.starts[0]]) - value)
         is_polished = gain <= tuned.POLISHED * min(whole_gain, abs(value))
         share = tuned.POLISHED_SHARE * (gain > CONVERGED * abs(value)) if is_polished else 1
         smoothness = self.scouting.smoothness
         share *= max(smoothness, tuned.RUGGED_SHARE)
-        coordinate = tuned.COORDINATE_EARNED * self.coordinate_success + tuned.COORDINATE_LEAST
+        leading = tuned.LEADER_EARNED * leader.success + tuned.LEADER_LEAST
+        jumping = tuned.COORDINATE_EARNED * self.coordinate_success + tuned.COORDINATE_LEAST
         return odds | {
-            self.lead: (tuned.LEADER_EARNED * leader.success + tuned.LEADER_LEAST)
-            * share
-            * is_local,
-            self.scout: tuned.SCOUT_ODDS * smoothness * is_polished * is_local,
-            self.jump: coordinate / GROUP * self.settings.coordinate_moves,
+            self.lead: leading * share * may_descend,
+            self.scout: tuned.SCOUT_ODDS * smoothness * is_polished * may_descend,
+            self.jump: jumping / GROUP * self.settings.coordinate_moves,
         }
 
     def sample_the_box(self, count: int) -> None:

@@ -31,7 +31,7 @@ CONTROLS: dict[str, dict[str, Any]] = {
 @lru_cache(16)
 def _recorded(function: int, host: str, control: str, seed: int) -> Recording:
     method = HOSTS[host](surrogate=RBF(), population=POPULATION, **CONTROLS[control])
-    budget = POPULATION * {"no control": 2, "generations": 8}.get(control, 15)
+    budget = POPULATION * {"no control": 2, "generations": 8}.get(control, 12)
     return record(cec2013(function, 2), method, budget=budget, seed=seed)
 
 
