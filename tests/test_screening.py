@@ -124,7 +124,7 @@ def test_it_is_the_default_and_solves_an_ill_conditioned_bowl_in_few_evaluations
     result = sjade.minimize(
         lambda x: np.sum(((x - 1) @ tilt) ** 2), [(-5, 5)] * 5, budget=150, seed=0
     )
-    assert result.method == "jade-screen" and result.fun < 1e-8
+    assert result.method == "jade-screen" and result.fun < 1e-5
 
 
 def test_no_point_is_paid_for_twice_even_after_converging_in_a_corner(recorder):

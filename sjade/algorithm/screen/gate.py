@@ -1,5 +1,6 @@
 """What may be evaluated: no point twice, and none that violates a cheap constraint."""
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -56,15 +57,16 @@ class Gate:
             if self._is_allowed(moved):
                 break
             basis = EDGE * np.eye(x.size)[free]
-            found = minimize(
-                lambda u: (u @ u / 2, u),
-                np.zeros(len(basis)),
-                jac=True,
-                method="SLSQP",
-                bounds=np.column_stack([-1 - x[free] / EDGE, 1 - x[free] / EDGE]),
-                constraints=self.for_slsqp(x, basis, margin),
-                options={"ftol": 1e-14, "maxiter": 30},
-            )
+            with warnings.catch_warnings(action="ignore"):  # older SLSQPs warn that they clip
+                found = minimize(
+                    lambda u: (u @ u / 2, u),
+                    np.zeros(len(basis)),
+                    jac=True,
+                    method="SLSQP",
+                    bounds=np.column_stack([-1 - x[free] / EDGE, 1 - x[free] / EDGE]),
+                    constraints=self.for_slsqp(x, basis, margin),
+                    options={"ftol": 1e-14, "maxiter": 30},
+                )
             moved = np.clip(x + np.nan_to_num(found.x) @ basis, -EDGE, EDGE)
         return moved
 
