@@ -57,9 +57,8 @@ def journal_table(results: Results, baseline: str = "jade", **options: Any) -> T
     signs = comparison.pivot(index=["problem", "dim"], columns="method", values="sign")
     marks = (" " + signs.replace({DRAW: "≈", "-": "−"})).reindex_like(means)
     marks = marks.astype(object).fillna("")
-    numbers = means.map("{:.2e}".format, "ignore") + spreads.map(
-        " ({:.2e})".format, "ignore"
-    ).fillna("")
+    brackets = spreads.map(lambda spread: "" if pd.isna(spread) else f" ({spread:.2e})")
+    numbers = means.map("{:.2e}".format, "ignore") + brackets
     cells = (numbers + marks).fillna("").set_axis(problem_labels(means.index.to_frame()))
     cells.loc[TOTALS] = signs.apply(totals).reindex(cells.columns, fill_value="")
     cells.loc["mean rank"] = ranks.dropna().mean().map("{:.2f}".format, "ignore").fillna("")
