@@ -27,18 +27,16 @@ class Details(NamedTuple):
 
     def cells(self, taken: Iterable[str]) -> dict[str, Any]:
         """By column. An extra output steps aside if its name is `taken`."""
-        ours = {plain(name) for name in ("nfev", "value", "status", *taken)}
         cells: dict[str, Any] = {CONSTRAINT + name: g for name, g in self.constraints.items()}
+        if not self.extras:
+            return cells
+        from sjade.tables import plain_name
+
+        ours = {plain_name(name) for name in ("nfev", "value", "status", *taken)}
         for name, extra in self.extras.items():
-            clashes = plain(name) in ours or name.startswith(CONSTRAINT)
+            clashes = plain_name(name) in ours or name.startswith(CONSTRAINT)
             cells["extra_" * clashes + name] = extra
         return cells
-
-
-def plain(name: str) -> str:
-    from sjade.tables import plain_name
-
-    return plain_name(name)
 
 
 class Calls(NamedTuple):
@@ -94,7 +92,8 @@ class Calls(NamedTuple):
         return pd.concat([variables, ours], axis=1).reset_index(allow_duplicates=True)
 
 
-def joined(parts: Sequence[Calls], variables: int) -> Calls:
+def joined(given: Iterable[Calls | None], variables: int) -> Calls:
+    parts = [part for part in given if part is not None]
     details, start = dict[int, Details](), 0
     for part in parts:
         details |= {start + row: each for row, each in part.details.items()}

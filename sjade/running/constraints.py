@@ -15,6 +15,13 @@ from sjade.running.space import Space
 SAMPLES = 20  # random points, which show how large each constraint usually is
 
 
+def usual_spread(values: Floats) -> Floats:
+    """Each column's median distance from its median, over its finite values; 1 where that is 0."""
+    finite = np.ma.masked_invalid(values)
+    spread = np.ma.median(np.abs(finite - np.ma.median(finite, axis=0)), axis=0).filled(0)
+    return np.where(spread > 0, spread, 1.0)
+
+
 class CheapConstraints:
     """Each is low ≤ function(x) ≤ high. A function gets the same argument as the objective."""
 
@@ -33,9 +40,7 @@ class CheapConstraints:
         if self._low.size != sum(sizes) or not (self._low <= self._high).all():
             raise ValueError("Each of the constraints needs one lb ≤ ub for each of its values")
         self._is_equality = self._low == self._high
-        values = np.ma.masked_invalid([self._values(x) for x in X])
-        spread = np.ma.median(np.abs(values - np.ma.median(values, axis=0)), axis=0).filled(0)
-        self._units = np.where(spread > 0, spread, 1.0)
+        self._units = usual_spread(np.array([self._values(x) for x in X]))
 
     def __getstate__(self) -> bytes:
         """A result holds these, and can go to another process even if they are lambdas."""

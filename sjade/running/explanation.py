@@ -12,7 +12,8 @@ from sjade._support.checks import one_of
 from sjade.algorithm.jade import random_points
 from sjade.algorithm.state import EDGE
 from sjade.algorithm.threads import ONE_THREAD
-from sjade.running.calls import CONSTRAINT, Calls, joined
+from sjade.running.calls import Calls, joined
+from sjade.running.constraints import usual_spread
 from sjade.surrogates.agreement import rank_agreement
 from sjade.surrogates.local_process import LocalProcess
 
@@ -156,10 +157,10 @@ def active_constraints(result: "Result") -> pd.DataFrame:
     if np.isnan(result.fun):
         raise ValueError(result.message)
     space, names = result.space, list(result.constraints)
-    G = np.ma.masked_invalid(_known(result).constraints(names)[: 10 * len(space.names)])
-    spread = np.ma.median(np.abs(G - np.ma.median(G, axis=0)), axis=0).filled(0) if names else []
+    G = _known(result).constraints(names)[: 10 * len(space.names)]
+    spread = usual_spread(G) if names else np.empty(0)
     room = {
-        f"{CONSTRAINT}{name}".replace("_", " ", 1): -g / (usual or 1.0)
+        f"constraint {name}": -g / usual
         for (name, g), usual in zip(result.constraints.items(), spread, strict=True)
     }
     room |= result.cheap.room(result.point) if result.cheap else {}
@@ -173,7 +174,7 @@ def active_constraints(result: "Result") -> pd.DataFrame:
 
 
 def _known(result: "Result") -> Calls:
-    return joined([*filter(None, [result.warm_start]), result.calls()], len(result.space.names))
+    return joined([result.warm_start, result.calls()], len(result.space.names))
 
 
 def _spread_out(offsets: Floats, closest: float) -> Indices:

@@ -154,12 +154,8 @@ def _lines(stored: bytes) -> list[bytes]:
 
 def _split(lines: list[bytes], ours: list[str], path: Path) -> tuple[list[str], list[Any], str]:
     """The header with `ours` spelled as given, rows of its width, and the separator."""
-    if lines and not lines[-1].endswith((b"\n", b"\r")):  # it may end in the middle of a character
-        lines[-1] = (
-            lines[-1].decode(errors="ignore").encode()
-            if FAILED.encode() in lines[-1]
-            else lines[-1]
-        )
+    if lines and FAILED.encode() in lines[-1] and not lines[-1].endswith((b"\n", b"\r")):
+        lines[-1] = lines[-1].decode(errors="ignore").encode()  # it may be cut within a character
     text = decode(b"".join(lines), path.name)
     after_nfev = re.match(r'(?i)[\s,;|]*?"?nfev"?([,;|\t])', text)  # which is first, unless moved
     separator = after_nfev[1] if after_nfev else find_separator(text)

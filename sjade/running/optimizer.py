@@ -150,7 +150,7 @@ class Optimizer(BaseRun):
         cause = "Reached the target" if has_reached else stopped_by or "Unfinished" * (not is_done)
         best: dict[str, Any] = {"point": ledger.x.copy(), "details": self._goal.details}
         if self.noisy and ledger.best < np.inf:
-            known = joined([*filter(None, [self._warm]), calls()], len(self.space.names))
+            known = joined([self._warm, calls()], len(self.space.names))
             best = recommendation(known, *self._goal.for_search(known), self.task, self.sign)
         ending = self._ending(ledger, cause)
         if ledger.nfev and not ledger.best < np.inf:
@@ -177,7 +177,7 @@ class Optimizer(BaseRun):
         self._batch = Batch(np.empty(0, dtype=int), self._x0[:0])
         self._is_exhausted = self._has_broken = False
         spent = spent or joined([], len(space.names))
-        known = joined([*filter(None, [self._warm]), spent], len(space.names))
+        known = joined([self._warm, spent], len(space.names))
         self._log = [spent]
         self.failures += [each.reason for each in spent.details.values() if each.reason]
         task.seed += spent.values.size  # or each resumption would draw the same numbers

@@ -202,9 +202,10 @@ class Run(Optimizer):
             names = list(details.constraints)
             before = [stored, *details.constraints.values()]
             now = [float(value_of(answer)), *getattr(answer, "named_constraints", {}).values()]
-            typical = np.median(np.abs(np.c_[calls.values, calls.constraints(names)]), axis=0)
+            outputs = np.c_[calls.values, calls.constraints(names)]
+            typical = np.median(np.abs(outputs), axis=0)
             if self.noisy:  # then only a gross change can be told from chance
-                typical = 1e10 * np.ptp(np.c_[calls.values, calls.constraints(names)], axis=0)
+                typical = 1e10 * np.ptp(outputs, axis=0)
             if len(now) != len(before) or not all(map(values_agree, now, before, typical)):
                 raise ValueError(
                     f"{journal.path} is the journal of another function: at its best point, {x}, "

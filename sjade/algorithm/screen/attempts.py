@@ -55,12 +55,7 @@ class Attempts:
         """Plain JADE starts afresh, unless the task needs more than it understands."""
         task, last = self.task, self.attempt
         self._first_ticket += len(last)
-        if (
-            task.noisy
-            or task.excess
-            or task.choices
-            or (isinstance(last, Screening) and last.known.G.size)
-        ):
+        if task.noisy or task.excess or task.choices or last.known.G.size:
             self.attempt = Screening(self.settings, task, self.gate, self.rng, self.length)
             known, told = last.known, ~last.known.is_pending
             self._carry_over(known.X[told], known.y[told], known.G[told], CARRIED_OVER)

@@ -30,14 +30,10 @@ class Evaluations:
         self.G = np.vstack([self.G, np.full((len(X), self.G.shape[1]), np.nan)])
         self.source = np.append(self.source, np.full(len(X), source))
         self.is_pending = np.append(self.is_pending, np.ones(len(X), dtype=bool))
-        self.scores, self.predicted = (
-            np.append(self.scores, blank),
-            np.append(self.predicted, blank),
-        )
-        self.violations, self.stride = (
-            np.append(self.violations, blank),
-            np.append(self.stride, blank),
-        )
+        self.scores = np.append(self.scores, blank)
+        self.violations = np.append(self.violations, blank)
+        self.predicted = np.append(self.predicted, blank)
+        self.stride = np.append(self.stride, blank)
         return np.arange(len(self) - len(X), len(self))
 
     def settle(self, rows: Indices, X: Floats, y: Floats, G: Floats) -> None:
