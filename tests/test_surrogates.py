@@ -51,6 +51,14 @@ def test_svr_equals_scikit_learns(spread, options):
     np.testing.assert_allclose(SVR(**options).fit(X, y).predict(queries), expected, atol=1e-9)
 
 
+def test_svr_checks_a_setting_that_changes_between_fits():
+    X = np.random.default_rng(0).uniform(-100, 100, (30, 2))
+    model = SVR().fit(X, X[:, 0]).fit(X, X[:, 1])
+    model.C = -1
+    with pytest.raises(ValueError, match="'C' parameter"):
+        model.fit(X, X[:, 0])
+
+
 def test_the_gaussian_process_finds_the_variable_that_matters_and_knows_where_it_is_unsure():
     X, queries = np.random.default_rng(0).uniform(-100, 0, (2, 40, 3))
     model = GaussianProcess().fit(X, np.sin(X[:, 0] / 20))

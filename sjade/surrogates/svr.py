@@ -10,6 +10,8 @@ from sjade._support.arrays import Floats
 from sjade._support.jit import compiled
 
 MOST_TABULATED = 2_000  # points whose kernel is computed beforehand; the table grows as n²
+# The solver draws a seed that it never uses, by default from NumPy's global generator.
+UNUSED_DRAWS = np.random.RandomState(0)
 
 
 @compiled
@@ -77,9 +79,13 @@ class SVR:
         from sklearn import config_context, svm
 
         svr = svm.SVR(kernel=kernel, C=self.C, epsilon=self.epsilon, gamma=self.gamma)
-        svr.random_state = 0  # it needs none, but would draw one from NumPy's global generator
-        with config_context(assume_finite=True):
-            return svr.fit(X, y)
+        svr.random_state = UNUSED_DRAWS
+        settings = self.kernel, self.C, self.epsilon, self.gamma
+        are_checked = settings == getattr(self, "_checked", None)
+        with config_context(assume_finite=True, skip_parameter_validation=are_checked):
+            svr.fit(X, y)
+        self._checked = settings
+        return svr
 
     def _standard(self, X: Floats) -> Floats:
         return np.ascontiguousarray((X - self._x_centre) / self._x_spread)

@@ -20,7 +20,7 @@ MOST_POINTS = 2**16
 LEAF, UNGROWN = 0, -1
 NODE = np.dtype(
     [
-        ("start", int32),  # the node's keys lie from D·start to D·stop among those of its level
+        ("start", int32),  # the node's place among the points of its level
         ("stop", int32),
         ("depth", int32),
         ("weight", int32),  # W, the sum of its points' weights
@@ -93,7 +93,13 @@ def _keys(x: Any, order: Any, resolution: Any) -> Any:
 
 def empty_lists(sample: Sample, *shape: int) -> Any:
     """Room for the lists of trees. The levels of a tree take turns in its two rows."""
-    return np.empty((*shape, 2, sample.keys.size + VECTOR), uint32)
+    return np.empty((*shape, 2, sample.keys.size + sample.home.size + VECTOR), uint32)
+
+
+@inlined
+def place_of(sample: Sample, node: Any) -> int:
+    """Where its lists begin. It has room for D + 1, because `_deal` writes past the last."""
+    return (len(sample.x) + 1) * node.start
 
 
 @inlined
@@ -102,7 +108,10 @@ def plant(sample: Sample, tree: Any, lists: Any, y: Floats, weights: Any, penalt
     size = _sift(sample.keys[: y.size], weights, lists[0])
     tree[0].start, tree[0].stop, tree[0].depth = 0, size, 0
     _fill(sample, tree, 0, lists[0], y, weights, penalty)
-    if tree[0].left == UNGROWN:
+    if size == y.size:
+        for i in range(sample.keys.size):
+            lists[0, i] = sample.keys[i]
+    elif tree[0].left == UNGROWN:
         _sift(sample.keys, weights, lists[0])
 
 
@@ -153,7 +162,7 @@ def best_cut(
     `lot` settles ties: 0 takes the last of the best cuts, and a random 31-bit number any of them.
     """
     dim, size = len(sample.x), node.stop - node.start
-    keys, terms = lists[node.depth % 2][dim * node.start :], sample.terms
+    keys, terms = lists[node.depth % 2][place_of(sample, node) :], sample.terms
     V = node.weight + 2 * penalty
     mean = node.total / V
     # Whole numbers add up faster than floats, and alike in any order, so that a tie stays a tie.
@@ -227,7 +236,7 @@ def split(
     """Fill in the children that `node.left` names. Return the feature's values around the cut."""
     size = node.stop - node.start
     node.feature, count = cut // size, cut % size + 1
-    keys = lists[node.depth % 2][len(sample.x) * node.start + node.feature * size :]
+    keys = lists[node.depth % 2][place_of(sample, node) + node.feature * size :]
     for side in range(2):
         child, (first, last) = tree[node.left + side], (count, size) if side else (0, count)
         child.start, child.stop, child.depth = node.start + first, node.start + last, node.depth + 1
@@ -239,20 +248,23 @@ def split(
 @inlined
 def deal_out(sample: Sample, tree: Any, node: Any, lists: Any) -> None:
     """Make the lists of the children that `split` has just made, unless both are leaves."""
-    dim, level, left = len(sample.x), node.depth % 2, tree[node.left]
-    if left.left == UNGROWN or tree[node.left + 1].left == UNGROWN:
-        start, boundary, stop = dim * node.start, dim * left.stop, dim * node.stop
-        _deal(lists[level][start:stop], sample.goes_left, lists[1 - level], start, boundary)
+    level, left, right = node.depth % 2, tree[node.left], tree[node.left + 1]
+    if left.left == UNGROWN or right.left == UNGROWN:
+        start, boundary = place_of(sample, left), place_of(sample, right)
+        keys = lists[level][start : start + len(sample.x) * (node.stop - node.start)]
+        _deal(keys, sample.goes_left, lists[1 - level], start, boundary)
 
 
 @kernel
 def _deal(keys: Any, goes_left: Any, dealt: Any, start: int, boundary: int) -> None:
+    """Each key is written to both sides, and only its own moves on. That is quicker than asking."""
     left, right = uint64(start), uint64(boundary)
     for i in range(keys.size):
-        is_left = goes_left[uint16(keys[i])]
-        dealt[left if is_left else right] = keys[i]  # compiles to no branch, which would mispredict
+        key = keys[i]
+        is_left = goes_left[uint16(key)]
+        dealt[left] = dealt[right + uint64(i)] = key
         left += is_left
-        right += uint64(1) - is_left
+        right -= is_left
 
 
 @inlined
@@ -260,6 +272,6 @@ def descend(tree: Any, index: int, x: Any) -> int:
     """From a node down to the leaf, or ungrown node, that x falls in."""
     node = tree[index]
     while node.left > LEAF:
-        index = node.left + (x[node.feature] > node.threshold)
-        node = tree[index]
+        index = node.left + (x[uint32(node.feature)] > node.threshold)
+        node = tree[uint64(index)]
     return index
