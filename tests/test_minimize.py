@@ -80,12 +80,24 @@ def test_anything_but_a_number_is_an_error_after_one_call(returned, retries, rec
 
 
 @pytest.mark.parametrize("options", [{}, {"time_limit": 1000}])
-def test_the_users_error_is_shown_and_carries_the_best_so_far(recorder, options):
-    f = recorder(lambda x: sphere(x) if len(f.points) < 28 else 1 / 0)
+@pytest.mark.parametrize("sound", [2, 27])
+def test_the_users_error_is_shown_and_carries_the_best_so_far(recorder, options, sound):
+    f = recorder(lambda x: sphere(x) if len(f.points) <= sound else 1 / 0)
     with pytest.raises(ZeroDivisionError, match="With retries=0") as raised:
         sjade.minimize(f, BOX, budget=100, seed=0, **options)
     partial = raised.value.partial_result
-    assert (partial.nfev, partial.fun) == (27, min(map(sphere, f.points[:27])))
+    assert (partial.nfev, partial.fun) == (sound, min(map(sphere, f.points[:sound])))
+
+
+def test_a_vectorised_function_that_fails_later_gets_advice_that_works():
+    def fails_near_the_end(X):
+        values = (X**2).sum(axis=1)
+        return values if values.min() > 0.01 else 1 / 0
+
+    options = {"method": "jade", "budget": 2000, "seed": 0, "vectorized": True}
+    with pytest.raises(ZeroDivisionError, match="With retries=0"):
+        sjade.minimize(fails_near_the_end, BOX, **options)
+    assert sjade.minimize(fails_near_the_end, BOX, retries=0, **options).nfev == 2000
 
 
 def test_ctrl_c_keeps_the_best_so_far(recorder):

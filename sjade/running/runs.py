@@ -112,17 +112,17 @@ class Run(Optimizer):
         points = self._batch.X[rows]
         if not self._in_bulk:
             return self._evaluate_with_care(list(zip(rows.tolist(), points, strict=True)))
-        if self._objective.vectorized:
-            self._accept(rows, self._objective.answers(points))
-        else:
-            answers: list[Answer] = []
-            try:
+        answers: Any = []
+        try:
+            if self._objective.vectorized:
+                answers = self._objective.answers(points)
+            else:
                 answers.extend(map(self._objective.answer, points))
-            except Exception as error:
-                self._advise_on(error)
-                raise
-            finally:  # an error or Ctrl-C loses none of the values before it
-                self._accept(rows[: len(answers)], answers)
+        except Exception as error:
+            self._advise_on(error, unrecorded=len(answers))
+            raise
+        finally:  # an error or Ctrl-C loses none of the values before it
+            self._accept(rows[: len(answers)], answers)
         self._report()
 
     def _require_support(self, **wanted: Any) -> None:
@@ -161,9 +161,10 @@ class Run(Optimizer):
         if self._seems_broken():
             raise answer
 
-    def _advise_on(self, error: BaseException) -> None:
+    def _advise_on(self, error: BaseException, unrecorded: int = 0) -> None:
         """If the function has worked at other points, it may only fail in some regions."""
-        if self.nfev and isinstance(error, Exception) and not isinstance(error, BadObjective):
+        has_worked = self.nfev or unrecorded
+        if has_worked and isinstance(error, Exception) and not isinstance(error, BadObjective):
             error.add_note("With retries=0, minimize records such a failure and goes on.")
 
     def _report(self) -> None:
