@@ -18,8 +18,7 @@ for model, printed in PRINTED_SIGNS.items():
     ours = compared[compared["method"] == model].loc[PROBLEMS].assign(paper=list(printed))
     opposite = ours.index[(ours["sign"] + ours["paper"]).isin(["+-", "-+"])]
     print(f"\n{model}: {(ours['sign'] == ours['paper']).sum()} signs agree; opposite:", *opposite)
-    if model == "jade-knn":
-        print(ours.query("sign != paper")[["sign", "paper", "median", "baseline_median", "p"]])
+    print(ours.query("sign != paper")[["sign", "paper", "median", "baseline_median", "p"]])
 pair = paper.select(["jade", "jade-knn"])
 print("\nkNN at 1,000 evaluations:", totals(analysis.compare(pair, budget=1000)["sign"]))
 print(models.runs.groupby("method")[["share_evaluated", "seconds"]].mean().round(3))

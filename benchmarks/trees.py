@@ -79,6 +79,20 @@ def whole_runs() -> None:
             )
 
 
+def stalling() -> None:
+    """How close a forest of ten trees comes on the sphere, whose minimum is −1400."""
+    sphere = sjade.cec2013(1)
+    lifted = sjade.Problem(lambda x: sphere(x) - sphere.optimum, sphere.bounds, optimum=0)
+    for name, model, problem in [
+        ("ours", Forest(10), sphere),
+        ("the library's", RandomForestRegressor(10), sphere),
+        ("ours, with the minimum at 0", Forest(10), lifted),
+    ]:
+        options = {"method": sjade.JADE(surrogate=model), "budget": 6_000, "progress": False}
+        ends = [sjade.minimize(problem, seed=seed, **options).fun for seed in (1, 2, 3)]
+        print(f"{name}: median error {np.median(ends) - problem.optimum:.0e}")
+
+
 def first_compile() -> None:
     code = "import sjade.cli.lab as lab; lab.compile_everything()"
     with tempfile.TemporaryDirectory() as empty:
@@ -89,7 +103,7 @@ def first_compile() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (one_fit, whole_runs, first_compile)}
+    parts = {part.__name__: part for part in (one_fit, whole_runs, stalling, first_compile)}
     with threadpool_limits(1):
         for model, (_, estimator) in MODELS.items():  # loads the code
             run(1, 30, surrogate=model), run(1, 21, surrogate=estimator())
