@@ -16,7 +16,7 @@ from sjade.analysis.curves import savings
 from sjade.analysis.significance import holm, rank_sum, signed_rank
 from sjade.plots.axes import error_axis
 from sjade.plots.ranks import alike_groups
-from sjade.plots.style import METHOD_COLOURS
+from sjade.plots.style import METHOD_COLOURS, wrapped
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -357,3 +357,7 @@ def test_without_an_optimum_a_saving_stops_counting_where_the_problem_is_solved(
     with_chance = sjade.study(methods | {"random": curve(1, 1, 1, 1)}, **run)
     assert savings(alone, "quick", "exact").item() == 3 / 4
     assert savings(with_chance, "quick", "exact").item() == 3
+
+
+def test_a_title_is_not_broken_inside_an_equation():
+    assert wrapped("F20 Expanded Schaffer F6, D = 10", 30) == "F20 Expanded Schaffer F6,<br>D = 10"

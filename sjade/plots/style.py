@@ -116,18 +116,18 @@ def as_text(name: object) -> str:
 
 
 def wrapped(text: str, characters: int) -> str:
-    """Plotly never breaks a line. Tags take no room, and are not broken."""
+    """Plotly never breaks a line. Tags take no room. Neither they nor "D = 10" are broken."""
     lines = []
     for line in text.split("<br>"):
         tags = iter(re.findall(r"<[^>]*>", line))
         parts = textwrap.wrap(
-            re.sub(r"<[^>]*>", "\0", line),
+            re.sub(r"<[^>]*>", "\0", line).replace(" = ", "\1=\1"),
             characters,
             break_on_hyphens=False,
             break_long_words=False,
         )
         lines += [re.sub("\0", lambda _: next(tags), part) for part in parts]  # noqa: B023
-    return "<br>".join(lines)
+    return "<br>".join(lines).replace("\1", " ")
 
 
 def new_figure(traces: Sequence[Any], height: int = 420, **layout: Any) -> go.Figure:
