@@ -118,11 +118,11 @@ class Run(Optimizer):
                 answers = self._objective.answers(points)
             else:
                 answers.extend(map(self._objective.answer, points))
-        except Exception as error:
-            self._advise_on(error, unrecorded=len(answers))
-            raise
-        finally:  # an error or Ctrl-C loses none of the values before it
+        except BaseException as error:  # an error or Ctrl-C loses none of the values before it
             self._accept(rows[: len(answers)], answers)
+            self._advise_on(error)
+            raise
+        self._accept(rows, answers)
         self._report()
 
     def _require_support(self, **wanted: Any) -> None:
@@ -161,10 +161,9 @@ class Run(Optimizer):
         if self._seems_broken():
             raise answer
 
-    def _advise_on(self, error: BaseException, unrecorded: int = 0) -> None:
+    def _advise_on(self, error: BaseException) -> None:
         """If the function has worked at other points, it may only fail in some regions."""
-        has_worked = self.nfev or unrecorded
-        if has_worked and isinstance(error, Exception) and not isinstance(error, BadObjective):
+        if self.nfev and isinstance(error, Exception) and not isinstance(error, BadObjective):
             error.add_note("With retries=0, minimize records such a failure and goes on.")
 
     def _report(self) -> None:

@@ -80,12 +80,8 @@ class SVR:
 
         svr = svm.SVR(kernel=kernel, C=self.C, epsilon=self.epsilon, gamma=self.gamma)
         svr.random_state = UNUSED_DRAWS
-        settings = self.kernel, self.C, self.epsilon, self.gamma
-        are_checked = settings == getattr(self, "_checked", None)
-        with config_context(assume_finite=True, skip_parameter_validation=are_checked):
-            svr.fit(X, y)
-        self._checked = settings
-        return svr
+        with config_context(assume_finite=True):
+            return svr.fit(X, y)
 
     def _standard(self, X: Floats) -> Floats:
         return np.ascontiguousarray((X - self._x_centre) / self._x_spread)

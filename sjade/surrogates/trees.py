@@ -108,10 +108,12 @@ def plant(sample: Sample, tree: Any, lists: Any, y: Floats, weights: Any, penalt
     size = _sift(sample.keys[: y.size], weights, lists[0])
     tree[0].start, tree[0].stop, tree[0].depth = 0, size, 0
     _fill(sample, tree, 0, lists[0], y, weights, penalty)
+    if tree[0].left == LEAF:
+        return
     if size == y.size:
         for i in range(sample.keys.size):
             lists[0, i] = sample.keys[i]
-    elif tree[0].left == UNGROWN:
+    else:
         _sift(sample.keys, weights, lists[0])
 
 
