@@ -18,6 +18,7 @@ from threadpoolctl import threadpool_limits
 from xgboost import XGBRegressor
 
 import sjade
+from sjade import analysis
 from sjade.surrogates import Boosting, Forest
 
 MODELS = {
@@ -93,6 +94,20 @@ def stalling() -> None:
         print(f"{name}: median error {np.median(ends) - problem.optimum:.0e}")
 
 
+def rescoring() -> None:
+    """Where our forest loses and the paper's does not: does it help to keep true values?"""
+    runs, budget = 5, 20_000
+    problems = [sjade.cec2013(number) for number in (2, 3, 4, 7, 18)]
+    names = [problem.name for problem in problems]
+    shipped = sjade.load_results("models", added=False).select(problems=names)
+    kept = {"true values kept": sjade.JADE(surrogate="rf", keep_true_values=True)}
+    study = partial(sjade.study, problems=problems, budget=budget, workers=1, progress=False)
+    results = study(["jade"], runs=51) + study(kept, runs=runs)
+    as_shipped = shipped.select(["jade"]) + shipped.select(["jade-rf"], runs=runs)
+    for compared in (analysis.compare(as_shipped, budget=budget), analysis.compare(results)):
+        print(compared[["problem", "method", "median", "baseline_median", "sign"]])
+
+
 def first_compile() -> None:
     code = "import sjade.cli.lab as lab; lab.compile_everything()"
     with tempfile.TemporaryDirectory() as empty:
@@ -103,7 +118,8 @@ def first_compile() -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (one_fit, whole_runs, stalling, first_compile)}
+    everything = one_fit, whole_runs, stalling, rescoring, first_compile
+    parts = {part.__name__: part for part in everything}
     with threadpool_limits(1):
         for model, (_, estimator) in MODELS.items():  # loads the code
             run(1, 30, surrogate=model), run(1, 21, surrogate=estimator())
