@@ -37,7 +37,8 @@ def awkward(seed):
 
 
 def agrees_with_xgboost(X, y, queries):
-    expected = XGBRegressor(tree_method="exact", n_jobs=1).fit(X, y).predict(queries)
+    # Up to XGBoost 3.4 this least gain was built in. `gamma` is the nearest that 3.5 offers.
+    expected = XGBRegressor(tree_method="exact", gamma=1e-6, n_jobs=1).fit(X, y).predict(queries)
     gaps = np.abs(Boosting().fit(X, y).predict(queries) - expected)
     return np.median(gaps) <= 1e-3 * y.std() + np.spacing(np.abs(expected).max())
 

@@ -36,14 +36,16 @@ def beside_the_libraries(recording: Recording, generation: int) -> Table:
         ),
     }
     caption = (
-        f"Against RandomForestRegressor and XGBRegressor(tree_method='exact'), on {len(S)} points. "
+        f"Against RandomForestRegressor and XGBRegressor(tree_method='exact', gamma=1e-6), "
+        f"on {len(S)} points. "
         "Gaps are in per cent of the values' standard deviation."
     )
     if find_spec("xgboost"):
         from xgboost import XGBRegressor
 
         rows["Boosting"] = row(
-            lambda: Boosting().fit(S.X, S.y), XGBRegressor(tree_method="exact", n_jobs=1)
+            lambda: Boosting().fit(S.X, S.y),
+            XGBRegressor(tree_method="exact", gamma=1e-6, n_jobs=1),
         )
     else:
         caption += " To compare boosting too, run: pip install xgboost"

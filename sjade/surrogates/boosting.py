@@ -29,7 +29,7 @@ from sjade.surrogates.trees import (
 DEPTH = 6
 LEARNING_RATE = float32(0.3)
 PENALTY = 1  # λ, which draws a leaf's value towards 0
-LEAST_GAIN = 1e-6
+LEAST_GAIN = 1e-6  # built in up to XGBoost 3.4, and so in the paper
 
 
 @inlined
