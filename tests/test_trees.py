@@ -36,11 +36,14 @@ def awkward(seed):
     )
 
 
+def gaps_to_xgboost(X, y, queries, **settings):
+    theirs = XGBRegressor(tree_method="exact", n_jobs=1, **settings).fit(X, y)
+    return np.abs(Boosting().fit(X, y).predict(queries) - theirs.predict(queries))
+
+
 def agrees_with_xgboost(X, y, queries):
-    # Up to XGBoost 3.4 this least gain was built in. `gamma` is the nearest that 3.5 offers.
-    expected = XGBRegressor(tree_method="exact", gamma=1e-6, n_jobs=1).fit(X, y).predict(queries)
-    gaps = np.abs(Boosting().fit(X, y).predict(queries) - expected)
-    return np.median(gaps) <= 1e-3 * y.std() + np.spacing(np.abs(expected).max())
+    y = y * 2**20  # changes no rounding, and lifts the gains far above our least one
+    return np.median(gaps_to_xgboost(X, y, queries)) <= 1e-3 * y.std()
 
 
 @pytest.mark.parametrize("moment", MOMENTS)
@@ -51,6 +54,10 @@ def test_boosting_is_xgboosts_exact_method(moment):
 @given(st.integers(0, 999))
 def test_so_it_is_on_duplicates_and_constant_columns(seed):
     assert agrees_with_xgboost(*awkward(seed))
+
+
+def test_boosting_stops_at_the_least_gain_that_xgboost_had_up_to_version_3_4():
+    assert not gaps_to_xgboost(*from_a_run(1, 2_400), gamma=1e-6).any()
 
 
 def has_scikit_learns_splits(X, y, seed):

@@ -11,6 +11,7 @@ import pandas as pd
 from sjade.analysis.table import Table
 from sjade.course.recording import Recording
 from sjade.surrogates import Boosting, Forest
+from sjade.surrogates.boosting import LEAST_GAIN
 
 
 def beside_the_libraries(recording: Recording, generation: int) -> Table:
@@ -36,16 +37,15 @@ def beside_the_libraries(recording: Recording, generation: int) -> Table:
         ),
     }
     caption = (
-        f"Against RandomForestRegressor and XGBRegressor(tree_method='exact', gamma=1e-6), "
-        f"on {len(S)} points. "
-        "Gaps are in per cent of the values' standard deviation."
+        f"Against RandomForestRegressor and XGBRegressor(tree_method='exact', gamma={LEAST_GAIN}), "
+        f"on {len(S)} points. Gaps are in per cent of the values' standard deviation."
     )
     if find_spec("xgboost"):
         from xgboost import XGBRegressor
 
         rows["Boosting"] = row(
             lambda: Boosting().fit(S.X, S.y),
-            XGBRegressor(tree_method="exact", gamma=1e-6, n_jobs=1),
+            XGBRegressor(tree_method="exact", gamma=LEAST_GAIN, n_jobs=1),
         )
     else:
         caption += " To compare boosting too, run: pip install xgboost"
