@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
 from itertools import islice
 from multiprocessing import current_process
+from queue import Empty, SimpleQueue
 from threading import Event, get_ident
 from typing import Any
 
@@ -114,12 +115,20 @@ def _as_finished(
 ) -> Outcomes:
     """Whatever is left in `running` afterwards is the caller's to end."""
     waiting, timeout = enumerate(tasks), SECONDS_TO_HEAR_STOP if stop else None
+    # Not `concurrent.futures.wait`, which visits every running task each time it is called.
+    done: SimpleQueue[Future[Any]] = SimpleQueue()
     while not (stop and stop.is_set()):
         for item in islice(waiting, TASKS_IN_FLIGHT - len(running)):
-            running.add(executor.submit(_numbered, function, *item))
+            future = executor.submit(_numbered, function, *item)
+            running.add(future)
+            future.add_done_callback(done.put)
         if not running:
             return
-        finished = wait(running, timeout, FIRST_COMPLETED).done
+        try:
+            first = done.get(timeout=timeout)
+        except Empty:
+            continue
+        finished = {first, *(done.get() for _ in range(done.qsize()))}
         running -= finished
         # Results first, so that none is lost to an error beside it.
         for future in sorted(finished, key=lambda future: future.exception() is not None):
