@@ -7,6 +7,7 @@ import subprocess
 import sys
 import sysconfig
 import time
+from functools import partial
 from pathlib import Path
 
 from sjade import cec2013, minimize
@@ -57,15 +58,22 @@ def _digest_of_cells(notebook: Path) -> str:
 def compile_everything() -> None:
     """Numba keeps what it compiles on disk, so that no panel has to wait for it."""
     print("Compiling the algorithm (up to a minute, the first time only)… ", end="", flush=True)
-    started, problem = time.monotonic(), cec2013(1, dim=2)
-    for method in ("jade-knn", DEFAULT_METHOD):
-        minimize(problem, method=method, budget=100, seed=0, progress=False)
-        minimize(
-            problem.function, problem.bounds, method=method, budget=100, seed=0, progress=False
-        )
-    for method in ("jade-rf", "jade-xgboost", "jade-svr"):
-        minimize(problem, method=method, budget=45, seed=0, progress=False)
+    started = time.monotonic()
+    # Numba compiles one function at a time, so a second process takes half of the work.
+    with subprocess.Popen([sys.executable, "-Pc", f"import {__name__} as m; m.compile_cec2013()"]):
+        run = partial(minimize, lambda x: x @ x, [(-1, 2)] * 2, seed=0, progress=False)
+        for method in ("jade-knn", DEFAULT_METHOD):
+            run(method=method, budget=100)
+        for method in ("jade-rf", "jade-xgboost", "jade-svr"):
+            run(method=method, budget=45)
     print(f"ready after {time.monotonic() - started:.0f} s.", flush=True)
+
+
+def compile_cec2013() -> None:
+    """The functions, and the loop that runs JADE on them."""
+    problem = cec2013(1, dim=2)
+    problem(problem.bounds[:, 0])
+    minimize(problem, method="jade-knn", budget=100, seed=0, progress=False)
 
 
 def open_workbook(folder: Path | None, as_app: bool, server_options: list[str]) -> int:
