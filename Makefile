@@ -11,7 +11,7 @@ lab: .venv/has-core
 # Compiling once beforehand spares each test process from doing it.
 test: .venv/has-test
 	$(BIN)/python -c "import sjade.cli.lab; sjade.cli.lab.compile_everything()"
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist worksteal -rs $(OPTIONS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --maxschedchunk 1 -rs $(OPTIONS)
 
 lint: .venv/has-test
 	$(BIN)/ruff check .

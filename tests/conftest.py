@@ -10,6 +10,12 @@ settings.register_profile("quick", max_examples=25, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest tests start first, so that no core stands idle while the last one ends."""
+    slow = {"test_browser.py", "test_notebooks.py", "test_shipped.py"}
+    items.sort(key=lambda item: item.path.name not in slow)
+
+
 @pytest.fixture(autouse=True)
 def drawn_seeds(monkeypatch):
     """Runs with no seed still differ from each other, but no test passes or fails by luck."""
