@@ -148,3 +148,11 @@ def test_a_handout_has_every_exercise_and_no_answer_and_overwrites_nothing(tmp_p
     assert "".join(texts).count('check(\\"') == len(JUDGES)
     assert "<summary>Answer" not in "".join(texts)
     assert main(["handout", str(tmp_path)]) == 2 and "already" in capsys.readouterr().err
+
+
+def test_the_workbook_is_not_called_ready_if_its_second_compiler_fails(monkeypatch, capsys):
+    monkeypatch.setenv("PYTHONHASHSEED", "no number")  # no new interpreter starts with this
+    monkeypatch.setattr(lab, "minimize", lambda *_, **__: None)
+    with pytest.raises(subprocess.CalledProcessError):
+        lab.compile_everything()
+    assert "ready" not in capsys.readouterr().out

@@ -60,12 +60,15 @@ def compile_everything() -> None:
     print("Compiling the algorithm (up to a minute, the first time only)… ", end="", flush=True)
     started = time.monotonic()
     # Numba compiles one function at a time, so a second process takes half of the work.
-    with subprocess.Popen([sys.executable, "-Pc", f"import {__name__} as m; m.compile_cec2013()"]):
+    command = [sys.executable, "-Pc", f"import {__name__} as lab; lab.compile_cec2013()"]
+    with subprocess.Popen(command) as second:
         run = partial(minimize, lambda x: x @ x, [(-1, 2)] * 2, seed=0, progress=False)
         for method in ("jade-knn", DEFAULT_METHOD):
             run(method=method, budget=100)
         for method in ("jade-rf", "jade-xgboost", "jade-svr"):
             run(method=method, budget=45)
+    if second.returncode:
+        raise subprocess.CalledProcessError(second.returncode, command)
     print(f"ready after {time.monotonic() - started:.0f} s.", flush=True)
 
 
